@@ -9,7 +9,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
@@ -17,12 +17,12 @@ import (
 )
 
 func chartFacts() string {
-	levels := map[crdrules.RuleID]crdrules.Level{}
-	for _, rule := range crdrules.Rules {
+	levels := map[crdpolicy.RuleID]crdpolicy.Level{}
+	for _, rule := range crdpolicy.Rules {
 		levels[rule.ID] = rule.Default
 	}
 	return indentedJSON(struct {
-		RuleLevels                              map[crdrules.RuleID]crdrules.Level
+		RuleLevels                              map[crdpolicy.RuleID]crdpolicy.Level
 		BuiltInGroups, Workloads, RequestKeys   []string
 		IDKey, RedeployKey, BumpField, RulesKey string
 	}{levels, stamp.BuiltInGroups, kube.WorkloadPlurals(), config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
@@ -56,7 +56,7 @@ func configSchema() string {
 	schema.Version = ""
 	schema.Properties.Value("apiVersion").Const, schema.Properties.Value("kind").Const = config.APIVersion, config.Kind
 	ids := &jsonschema.Schema{}
-	for _, id := range crdrules.IDs() {
+	for _, id := range crdpolicy.IDs() {
 		ids.Enum = append(ids.Enum, id)
 	}
 	schema.Properties.Value("crds").Properties.Value("rules").PropertyNames = ids

@@ -13,8 +13,7 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/util/retry"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -54,7 +53,7 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 		fmt.Appendf(nil, selfTestCRD, "goodcrds", `"default": {"observedGeneration": -1}, "properties": {"observedGeneration": {"type": "integer"}}`),
 		fmt.Appendf(nil, selfTestCRD, "badcrds", `"properties": {"phase": {"type": "string"}}`),
 	} {
-		crd, err := crdrules.Parse(manifest)
+		crd, err := crdpolicy.Parse(manifest)
 		if err != nil {
 			return err
 		}
@@ -63,14 +62,14 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 
 		got := "admitted"
 		switch err := result.Error(); {
-		case apierrors.IsForbidden(err) && strings.Contains(err.Error(), crdrules.ControllerDuty):
+		case apierrors.IsForbidden(err) && strings.Contains(err.Error(), crdpolicy.ControllerDuty):
 			got = "denied"
 		case err != nil:
 			return fmt.Errorf("%s: %w", crd.Name, err)
 		case strings.Contains(fmt.Sprint(result.Warnings()), "genstamp: "):
 			got = "admitted with a warning"
 		}
-		if want := expectedAnswer(verdict.Judge(settings.Policy(cfg.CRDs, crd.Name, time.Now()), verdict.Write{CRD: crd})); got != want {
+		if want := expectedAnswer(crdpolicy.Judge(settings.Policy(cfg.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd})); got != want {
 			return fmt.Errorf("%s was %s, but should have been %s: %w", crd.Name, got, want, errUnreached)
 		}
 		fmt.Printf("%s was %s, as configured\n", crd.Name, got)
@@ -78,7 +77,7 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 	return nil
 }
 
-func expectedAnswer(v verdict.Verdict) string {
+func expectedAnswer(v crdpolicy.Verdict) string {
 	switch {
 	case v.Denied():
 		return "denied"

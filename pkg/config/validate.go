@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/internal/text/safetext"
@@ -40,8 +40,8 @@ func (c *Config) validate() error {
 
 func (c CRDs) validate(p *problems) {
 	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
-		if crdrules.Lookup(crdrules.RuleID(id)) == nil {
-			p.addf("crds.rules."+id, "unknown rule; the rules are %s", strings.Join(crdrules.IDs(), ", "))
+		if crdpolicy.Lookup(crdpolicy.RuleID(id)) == nil {
+			p.addf("crds.rules."+id, "unknown rule; the rules are %s", strings.Join(crdpolicy.IDs(), ", "))
 		} else if c.Rules[id] == "" {
 			p.addf("crds.rules."+id, "needs a level: deny, warn or off")
 		}

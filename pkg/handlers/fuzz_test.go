@@ -14,9 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/core/verdict"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
@@ -124,13 +123,13 @@ func FuzzValidate(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, object, old string, seed uint64) {
 		w := write{group: "apiextensions.k8s.io", resource: "customresourcedefinitions"}
-		for _, body := range spellings(t, &w, object, old, seed, crdrules.Read) {
+		for _, body := range spellings(t, &w, object, old, seed, crdpolicy.Read) {
 			crd, crdErr := plainCRD(w.object)
 			oldCRD, oldErr := plainCRD(w.old)
 			if crdErr != nil || oldErr != nil {
 				return
 			}
-			want, got := verdict.Judge(settings.Policy(testConfig.CRDs, crd.Name, time.Now()), verdict.Write{CRD: crd, Old: oldCRD}), ask(t, webhooks.ValidateCRD, body)
+			want, got := crdpolicy.Judge(settings.Policy(testConfig.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: oldCRD}), ask(t, webhooks.ValidateCRD, body)
 			if got.Allowed == want.Denied() || !slices.Equal(got.Warnings, want.Warnings()) || !got.Allowed && got.Result.Message != want.Denial() {
 				t.Fatalf("%s\ngot  %+v\nwant %+v", body, got, want)
 			}

@@ -13,7 +13,7 @@ import (
 	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
 
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -102,7 +102,7 @@ func (e *endpoint) fail(w http.ResponseWriter, r *http.Request, err error) {
 	e.log.Warn("could not answer", zap.String("webhook", e.name), zap.String("reason", string(f.reason)),
 		zap.String("remote", r.RemoteAddr), zap.String("error", message))
 	w.Header().Set("Connection", "close") // Part of the body may be unread.
-	http.Error(w, verdict.Defuse(message), f.status)
+	http.Error(w, crdpolicy.Defuse(message), f.status)
 }
 
 // failure is an error with its HTTP status and its label in the metrics.

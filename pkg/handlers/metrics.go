@@ -8,9 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/core/verdict"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -86,15 +85,15 @@ func (m *metrics) startAtZero() {
 		m.decisions.WithLabelValues(noRule, allowedOutcome, dryRun)
 		m.decisions.WithLabelValues(noRule, existsOutcome, dryRun)
 		m.withheld.WithLabelValues(dryRun)
-		for _, rule := range crdrules.IDs() {
-			for _, outcome := range []verdict.Outcome{verdict.Denied, verdict.Warned, verdict.Ratcheted, verdict.Exempted} {
+		for _, rule := range crdpolicy.IDs() {
+			for _, outcome := range []crdpolicy.Outcome{crdpolicy.Denied, crdpolicy.Warned, crdpolicy.Ratcheted, crdpolicy.Exempted} {
 				m.decisions.WithLabelValues(rule, string(outcome), dryRun)
 			}
 		}
 		for _, cause := range stamp.Causes {
 			m.stamps.WithLabelValues(string(cause), dryRun)
 		}
-		for _, source := range []verdict.Source{verdict.ByOverride, verdict.ByUser, verdict.ByAnnotation} {
+		for _, source := range []crdpolicy.Source{crdpolicy.ByOverride, crdpolicy.ByUser, crdpolicy.ByAnnotation} {
 			m.exemptions.WithLabelValues(string(source), dryRun)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
@@ -268,7 +268,7 @@ func plainStamp(w write, randomID string) (annotations map[string]string, bump a
 }
 
 // plainCRD decodes a CRD into Kubernetes' own types, and takes from them what the rules need.
-func plainCRD(object document) (*crdrules.CRD, error) {
+func plainCRD(object document) (*crdpolicy.CRD, error) {
 	if object == nil {
 		return nil, nil
 	}
@@ -276,13 +276,13 @@ func plainCRD(object document) (*crdrules.CRD, error) {
 	if err := kubejson.Unmarshal(encode(object), &full); err != nil {
 		return nil, err
 	}
-	crd := &crdrules.CRD{Name: full.Name, ExemptReason: full.Annotations[crdrules.ExemptAnnotation], Terminating: full.DeletionTimestamp != nil}
+	crd := &crdpolicy.CRD{Name: full.Name, ExemptReason: full.Annotations[crdpolicy.ExemptAnnotation], Terminating: full.DeletionTimestamp != nil}
 	spec, _ := object["spec"].(document)
 	if versions, present := spec["versions"]; present {
 		crd.RawVersions = encode(versions)
 	}
 	for _, v := range full.Spec.Versions {
-		version := crdrules.Version{Name: v.Name, Served: v.Served, Storage: v.Storage, StatusSubresource: v.Subresources != nil && v.Subresources.Status != nil}
+		version := crdpolicy.Version{Name: v.Name, Served: v.Served, Storage: v.Storage, StatusSubresource: v.Subresources != nil && v.Subresources.Status != nil}
 		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
 			_, version.HasSpec = v.Schema.OpenAPIV3Schema.Properties["spec"]
 			version.OpaqueRoot = isOpaque(*v.Schema.OpenAPIV3Schema)
@@ -299,8 +299,8 @@ func isOpaque(schema apiextensionsv1.JSONSchemaProps) bool {
 	return schema.XPreserveUnknownFields != nil && *schema.XPreserveUnknownFields
 }
 
-func plainStatus(schema apiextensionsv1.JSONSchemaProps) *crdrules.Status {
-	status := &crdrules.Status{Opaque: isOpaque(schema)}
+func plainStatus(schema apiextensionsv1.JSONSchemaProps) *crdpolicy.Status {
+	status := &crdpolicy.Status{Opaque: isOpaque(schema)}
 	var initial map[string]json.RawMessage
 	if schema.Default != nil && json.Unmarshal(schema.Default.Raw, &initial) == nil {
 		value := initial["observedGeneration"]
@@ -308,7 +308,7 @@ func plainStatus(schema apiextensionsv1.JSONSchemaProps) *crdrules.Status {
 	}
 	for name, p := range schema.Properties {
 		if name == "observedGeneration" {
-			status.Field = &crdrules.Field{Type: p.Type, IntOrString: p.XIntOrString, HasDefault: p.Default != nil, Minimum: p.Minimum, ExclusiveMinimum: p.ExclusiveMinimum}
+			status.Field = &crdpolicy.Field{Type: p.Type, IntOrString: p.XIntOrString, HasDefault: p.Default != nil, Minimum: p.Minimum, ExclusiveMinimum: p.ExclusiveMinimum}
 			continue
 		}
 		status.OtherFields = append(status.OtherFields, name)

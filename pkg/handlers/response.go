@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 // response is an AdmissionResponse.
@@ -45,7 +45,7 @@ func forbidden(message string) *status {
 
 // alreadyExists is the API server's own answer to a second create, in its own words.
 func alreadyExists(resource, name string) *status {
-	return &status{Code: http.StatusConflict, Reason: "AlreadyExists", Message: verdict.Defuse(fmt.Sprintf("%s %q already exists", resource, name))}
+	return &status{Code: http.StatusConflict, Reason: "AlreadyExists", Message: crdpolicy.Defuse(fmt.Sprintf("%s %q already exists", resource, name))}
 }
 
 func (r *response) writeTo(w http.ResponseWriter) error {

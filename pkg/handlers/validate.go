@@ -8,8 +8,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
@@ -26,7 +25,7 @@ type validator struct {
 }
 
 func (v *validator) answer(body []byte) (response, error) {
-	req, err := readReview(body, crdrules.Read)
+	req, err := readReview(body, crdpolicy.Read)
 	if err != nil {
 		return response{}, err
 	}
@@ -39,7 +38,7 @@ func (v *validator) answer(body []byte) (response, error) {
 		return response{}, fmt.Errorf("could not judge the CRD: %w", err)
 	}
 
-	result := verdict.Judge(settings.Policy(v.policy, crd.Name, time.Now()), verdict.Write{CRD: crd, Old: old, User: req.user})
+	result := crdpolicy.Judge(settings.Policy(v.policy, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: old, User: req.user})
 	if old == nil && result.Denied() && v.cluster.HasCRD(crd.Name) {
 		// Helm creates each CRD and expects this answer for one that is installed. Admitting the write
 		// would get it too, but would let the CRD in if it has just been deleted.
@@ -61,7 +60,7 @@ func (v *validator) answer(body []byte) (response, error) {
 	return answer, nil
 }
 
-func describe(findings []verdict.Finding) string {
+func describe(findings []crdpolicy.Finding) string {
 	parts := make([]string, len(findings))
 	for i, f := range findings {
 		parts[i] = fmt.Sprintf("%s %s %s", safetext.Line(f.Version), f.Rule.ID, f.Outcome)
@@ -70,12 +69,12 @@ func describe(findings []verdict.Finding) string {
 }
 
 // count counts a rule once for each outcome, however many versions share it.
-func (v *validator) count(result verdict.Verdict, dryRun string) {
+func (v *validator) count(result crdpolicy.Verdict, dryRun string) {
 	if len(result.Findings) == 0 {
 		v.metrics.decisions.WithLabelValues(noRule, allowedOutcome, dryRun).Inc()
 	}
 	for i, f := range result.Findings {
-		same := func(earlier verdict.Finding) bool { return earlier.Rule == f.Rule && earlier.Outcome == f.Outcome }
+		same := func(earlier crdpolicy.Finding) bool { return earlier.Rule == f.Rule && earlier.Outcome == f.Outcome }
 		if !slices.ContainsFunc(result.Findings[:i], same) {
 			v.metrics.decisions.WithLabelValues(string(f.Rule.ID), string(f.Outcome), dryRun).Inc()
 		}

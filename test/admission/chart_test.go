@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/test/bed"
 	f "genstamp.io/genstamp/test/fixture"
@@ -21,8 +21,8 @@ func render(values string, templates ...string) bed.Result {
 
 func TestTheCRDWebhookFailsClosedOnlyWhereSomethingCanBeDenied(t *testing.T) {
 	var lowered []string
-	for _, rule := range crdrules.Rules {
-		if rule.Default == crdrules.Deny {
+	for _, rule := range crdpolicy.Rules {
+		if rule.Default == crdpolicy.Deny {
 			lowered = append(lowered, string(rule.ID)+": warn")
 		}
 	}

@@ -15,8 +15,7 @@ import (
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/check/manifest"
 	"genstamp.io/genstamp/internal/cli/check/report"
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/internal/text/yamlstream"
@@ -33,7 +32,7 @@ type run struct {
 	policy config.CRDs
 	bypass []string // API groups, as globs
 	now    time.Time
-	old    map[string]*crdrules.CRD // what an upgrade starts from, by name
+	old    map[string]*crdpolicy.CRD // what an upgrade starts from, by name
 	report report.Report
 }
 
@@ -44,7 +43,7 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 	}
 	r := &run{
 		options: o, globals: globals, stdin: cmd.InOrStdin(), stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(),
-		now: time.Now(), old: map[string]*crdrules.CRD{},
+		now: time.Now(), old: map[string]*crdpolicy.CRD{},
 	}
 	r.usePolicy(cfg.CRDs)
 	ctx := cmd.Context()
@@ -52,7 +51,7 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 		return err
 	}
 	if r.cluster {
-		err = r.readCluster(ctx, func(crd *crdrules.CRD) { r.record(report.CRD{Name: crd.Name, Findings: r.judge(crd)}) })
+		err = r.readCluster(ctx, func(crd *crdpolicy.CRD) { r.record(report.CRD{Name: crd.Name, Findings: r.judge(crd)}) })
 	} else {
 		err = r.judgeFiles(ctx)
 	}
@@ -78,22 +77,22 @@ func (r *run) usePolicy(policy config.CRDs) {
 	}
 }
 
-func (r *run) judge(crd *crdrules.CRD) []verdict.Finding {
+func (r *run) judge(crd *crdpolicy.CRD) []crdpolicy.Finding {
 	if r.isBypassed(crd) {
 		return nil
 	}
-	return verdict.Judge(settings.Policy(r.policy, crd.Name, r.now), verdict.Write{CRD: crd, Old: r.old[crd.Name]}).Findings
+	return crdpolicy.Judge(settings.Policy(r.policy, crd.Name, r.now), crdpolicy.Write{CRD: crd, Old: r.old[crd.Name]}).Findings
 }
 
 func (r *run) loadOld(ctx context.Context) error {
-	remember := func(crd *crdrules.CRD) { r.old[crd.Name] = crd }
+	remember := func(crd *crdpolicy.CRD) { r.old[crd.Name] = crd }
 	if r.againstCluster {
 		return r.readCluster(ctx, remember)
 	}
 	if len(r.against) == 0 {
 		return nil
 	}
-	err := scan(ctx, r, r.find(r.against), func(_ string, crd manifest.CRD) *crdrules.CRD { return crd.CRD }, remember)
+	err := scan(ctx, r, r.find(r.against), func(_ string, crd manifest.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
 	if err == nil && len(r.old) == 0 && len(r.report.Problems) == 0 && !r.allowEmpty {
 		return errors.New("found no CRD in --against; pass --allow-empty if that is expected")
 	}
@@ -111,9 +110,9 @@ func (r *run) judgeFiles(ctx context.Context) error {
 }
 
 func (r *run) judgeInFile(file string, crd manifest.CRD) report.CRD {
-	judged := report.CRD{Name: crd.Name, File: file, Findings: r.judge(crd.CRD), Lines: map[crdrules.Finding]int{}}
+	judged := report.CRD{Name: crd.Name, File: file, Findings: r.judge(crd.CRD), Lines: map[crdpolicy.Violation]int{}}
 	for _, f := range judged.Findings {
-		judged.Lines[f.Finding] = crd.Line(f.Finding)
+		judged.Lines[f.Violation] = crd.Line(f.Violation)
 	}
 	return judged
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli/check/report"
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 func newExplain() *cobra.Command {
@@ -16,14 +16,14 @@ func newExplain() *cobra.Command {
 		Short:     "Say why a rule matters and how to meet it, or list the rules",
 		Example:   "  genstamp explain no-subresource",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: crdrules.IDs(),
+		ValidArgs: crdpolicy.IDs(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return report.Rules(cmd.OutOrStdout())
 			}
-			rule := crdrules.Lookup(crdrules.RuleID(args[0]))
+			rule := crdpolicy.Lookup(crdpolicy.RuleID(args[0]))
 			if rule == nil {
-				return fmt.Errorf("unknown rule %q; the rules are %s", args[0], strings.Join(crdrules.IDs(), ", "))
+				return fmt.Errorf("unknown rule %q; the rules are %s", args[0], strings.Join(crdpolicy.IDs(), ", "))
 			}
 			return report.Explain(cmd.OutOrStdout(), rule)
 		},

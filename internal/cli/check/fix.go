@@ -12,8 +12,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/check/fix"
 	"genstamp.io/genstamp/internal/cli/check/manifest"
 	"genstamp.io/genstamp/internal/cli/check/report"
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/internal/text/yamlstream"
 )
@@ -47,13 +46,13 @@ func (r *run) fixFiles(ctx context.Context, paths []string, selected fix.Selecto
 }
 
 // fixable leaves out a CRD whose author has exempted it on purpose.
-func (r *run) fixable(crd *crdrules.CRD) []crdrules.Finding {
-	var findings []crdrules.Finding
+func (r *run) fixable(crd *crdpolicy.CRD) []crdpolicy.Violation {
+	var findings []crdpolicy.Violation
 	for _, finding := range r.judge(crd) {
-		if finding.Outcome == verdict.Exempted {
+		if finding.Outcome == crdpolicy.Exempted {
 			return nil
 		}
-		findings = append(findings, finding.Finding)
+		findings = append(findings, finding.Violation)
 	}
 	return findings
 }

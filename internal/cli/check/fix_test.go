@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -27,7 +27,7 @@ func fixWhile(ctx context.Context, t *testing.T, meanwhile func(path string)) (r
 		t.Fatal(err)
 	}
 	r = &run{policy: config.Default().CRDs, stderr: io.Discard}
-	err = r.fixFiles(ctx, []string{path}, func(crd *crdrules.CRD) []crdrules.Finding {
+	err = r.fixFiles(ctx, []string{path}, func(crd *crdpolicy.CRD) []crdpolicy.Violation {
 		meanwhile(path)
 		return r.fixable(crd)
 	})

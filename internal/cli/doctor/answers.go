@@ -12,8 +12,7 @@ import (
 	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
 	"k8s.io/client-go/rest"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/process/settings"
 )
@@ -44,19 +43,19 @@ func askCRDWebhook(ctx context.Context, client *kube.Client, c *cluster) (answer
 	if c.installed == nil || c.installed.CRDs == nil {
 		return notInstalled, nil
 	}
-	crd, err := crdrules.Parse([]byte(failingCRD))
+	crd, err := crdpolicy.Parse([]byte(failingCRD))
 	if err != nil {
 		return unknown, err
 	}
 	reply, err := client.DryRunCreate(ctx, kube.CRDs, "", []byte(failingCRD))
 	switch {
-	case says(err, crdrules.ControllerDuty), slices.ContainsFunc(reply.Warnings, func(w string) bool { return strings.Contains(w, crd.Name) }):
+	case says(err, crdpolicy.ControllerDuty), slices.ContainsFunc(reply.Warnings, func(w string) bool { return strings.Contains(w, crd.Name) }):
 		return answered, nil
 	case isFailedCall(err) && says(err, `genstamp.io":`):
 		return silent, nil
 	case err != nil:
 		return unknown, err
-	case len(verdict.Judge(settings.Policy(c.running.CRDs, crd.Name, time.Now()), verdict.Write{CRD: crd}).Findings) == 0:
+	case len(crdpolicy.Judge(settings.Policy(c.running.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd}).Findings) == 0:
 		return unknown, nil // It is set to say nothing.
 	default:
 		return silent, nil

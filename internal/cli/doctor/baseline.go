@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/pkg/config"
@@ -26,7 +26,7 @@ func baseline(definitions []definition, policy config.CRDs, bypass []string, now
 			continue
 		}
 		p := settings.Policy(policy, d.crd.Name, now)
-		denied := verdict.Judge(p, verdict.Write{CRD: d.crd}).Denied()
+		denied := crdpolicy.Judge(p, crdpolicy.Write{CRD: d.crd}).Denied()
 		if denied {
 			failing[d.Kind.Group] = append(failing[d.Kind.Group], d.crd.Name)
 		}

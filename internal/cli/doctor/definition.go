@@ -5,14 +5,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/kube"
 )
 
 // definition is what is kept of a CRD.
 type definition struct {
 	kube.Definition
-	crd         *crdrules.CRD
+	crd         *crdpolicy.CRD
 	mayHaveSpec bool
 }
 
@@ -33,7 +33,7 @@ func parseDefinition(data []byte) (d definition, err error) {
 	}
 	var definitionErr, rulesErr error
 	d.Definition, definitionErr = kube.ParseDefinition(data)
-	d.crd, rulesErr = crdrules.Parse(data)
+	d.crd, rulesErr = crdpolicy.Parse(data)
 	if err := errors.Join(definitionErr, rulesErr, json.Unmarshal(data, &schemas)); err != nil {
 		return d, err
 	}

@@ -4,22 +4,21 @@ package settings
 import (
 	"time"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // Policy returns what the configuration says about one CRD at this time.
-func Policy(crds config.CRDs, crd string, now time.Time) verdict.Policy {
-	policy := verdict.Policy{
-		Level: crdrules.Level(crds.Level), Rules: make(map[crdrules.RuleID]crdrules.Level, len(crds.Rules)),
+func Policy(crds config.CRDs, crd string, now time.Time) crdpolicy.Policy {
+	policy := crdpolicy.Policy{
+		Level: crdpolicy.Level(crds.Level), Rules: make(map[crdpolicy.RuleID]crdpolicy.Level, len(crds.Rules)),
 		AllowExemptAnnotation: crds.AllowExemptAnnotation, ExemptUsers: crds.ExemptUsers,
 	}
 	for id, level := range crds.Rules {
-		policy.Rules[crdrules.RuleID(id)] = crdrules.Level(level)
+		policy.Rules[crdpolicy.RuleID(id)] = crdpolicy.Level(level)
 	}
 	if level, override := crds.LevelOf(crd, now); override != nil {
-		policy.Override = &verdict.Override{Level: crdrules.Level(level), Reason: override.Reason}
+		policy.Override = &crdpolicy.Override{Level: crdpolicy.Level(level), Reason: override.Reason}
 	}
 	return policy
 }

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/cli/check/manifest"
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/yamledit"
 	"genstamp.io/genstamp/internal/text/yamlstream"
 	"genstamp.io/genstamp/internal/text/yamltree"
@@ -19,16 +19,16 @@ import (
 
 // Change is what was done about one finding.
 type Change struct {
-	crdrules.Finding
+	crdpolicy.Violation
 	CRD           string
 	Line          int // before the edit
-	Added         []crdrules.Addition
+	Added         []crdpolicy.Addition
 	Refusal       error  // why it is left to its author, if it is
 	GeneratedKind string // the Go type that controller-gen made the CRD from, if it did
 }
 
 // Selector returns the findings of a CRD that are to be fixed.
-type Selector func(*crdrules.CRD) []crdrules.Finding
+type Selector func(*crdpolicy.CRD) []crdpolicy.Violation
 
 // Text returns a file's text with the fixes applied. A file that does not parse throughout comes
 // back as it is, with no changes: it may be a template, whose text is not what gets installed.

@@ -17,13 +17,13 @@ import (
 	"pgregory.net/rapid"
 	kubectlyaml "sigs.k8s.io/yaml"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
-func atDefaultLevels(crd *crdrules.CRD) (findings []crdrules.Finding) {
+func atDefaultLevels(crd *crdpolicy.CRD) (findings []crdpolicy.Violation) {
 	for _, version := range crd.Versions {
-		for _, finding := range crdrules.Check(version) {
-			if finding.Rule.Default != crdrules.Off {
+		for _, finding := range crdpolicy.Check(version) {
+			if finding.Rule.Default != crdpolicy.Off {
 				findings = append(findings, finding)
 			}
 		}
@@ -104,11 +104,11 @@ func TestANewRuleIsFixedOnlyByWhatItAdds(t *testing.T) {
 		"a list":           {"selectableFields: [{jsonPath: .a}]", strings.Replace(before, "    served", "    selectableFields: [{\"jsonPath\":\".a\"}]\n    served", 1), "<nil>"},
 		"text in a schema": {"schema: {openAPIV3Schema: {title: 'a: b'}}", strings.Replace(before, "{type", `{title: "a: b", type`, 1), "<nil>"},
 	} {
-		rule := &crdrules.Rule{ID: "new"}
+		rule := &crdpolicy.Rule{ID: "new"}
 		if c.adds != "" {
-			rule.Adds = []crdrules.Addition{{Name: "it", YAML: c.adds}}
+			rule.Adds = []crdpolicy.Addition{{Name: "it", YAML: c.adds}}
 		}
-		got, changes := Text(t.Context(), []byte(before), func(*crdrules.CRD) []crdrules.Finding { return []crdrules.Finding{{Version: "v1", Rule: rule}} })
+		got, changes := Text(t.Context(), []byte(before), func(*crdpolicy.CRD) []crdpolicy.Violation { return []crdpolicy.Violation{{Version: "v1", Rule: rule}} })
 		if string(got) != c.want || len(changes) != 1 || fmt.Sprint(changes[0].Refusal) != c.refusal || (len(changes[0].Added) > 0) != (c.want != before) {
 			t.Errorf("%s: got %+v and\n%s", name, changes, got)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/yamledit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
@@ -20,7 +20,7 @@ type insertion struct {
 }
 
 // plan returns what a rule adds to an entry of spec.versions, or why it cannot.
-func plan(entry *yaml.Node, rule *crdrules.Rule) (added []crdrules.Addition, insertions []insertion, refusal error) {
+func plan(entry *yaml.Node, rule *crdpolicy.Rule) (added []crdpolicy.Addition, insertions []insertion, refusal error) {
 	for _, addition := range rule.Adds {
 		parsed, err := yamltree.Parse([]byte(addition.YAML))
 		if err != nil {

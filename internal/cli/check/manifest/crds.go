@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/yamlstream"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
@@ -25,7 +25,7 @@ var ErrPartial = errors.New("skipped: a CRD with neither spec.group nor spec.ver
 
 // CRD is a CustomResourceDefinition in a document.
 type CRD struct {
-	*crdrules.CRD
+	*crdpolicy.CRD
 	Node *yaml.Node
 
 	lineOf  func(*yaml.Node) int
@@ -96,7 +96,7 @@ func secondKind(object *yaml.Node) *yaml.Node {
 }
 
 func (c *collector) read(node *yaml.Node) {
-	switch crd, err := crdrules.Parse(yamltree.AppendJSON(nil, node)); {
+	switch crd, err := crdpolicy.Parse(yamltree.AppendJSON(nil, node)); {
 	case err != nil:
 		pointer, _, _ := strings.Cut(err.Error(), " ") // The error opens with the path of the value.
 		c.refuse(yamltree.Nearest(node, strings.Split(pointer, "/")[1:]...), err)
@@ -132,9 +132,9 @@ func (c *collector) accept(crd CRD) {
 }
 
 // Entry returns the entry of spec.versions that a finding of this CRD names.
-func (c CRD) Entry(finding crdrules.Finding) *yaml.Node { return c.entries[finding.Version] }
+func (c CRD) Entry(finding crdpolicy.Violation) *yaml.Node { return c.entries[finding.Version] }
 
 // Line returns the line nearest to where a finding of this CRD is put right.
-func (c CRD) Line(finding crdrules.Finding) int {
+func (c CRD) Line(finding crdpolicy.Violation) int {
 	return c.lineOf(yamltree.Nearest(c.Entry(finding), strings.Split(finding.Rule.Path, ".")...))
 }

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
@@ -45,8 +45,8 @@ func scanned(t *testing.T, stdin io.Reader, files ...string) (lines []string) {
 	t.Helper()
 	extract := func(_ string, crd CRD) (findings []string) {
 		for _, version := range crd.Versions {
-			for _, finding := range crdrules.Check(version) {
-				if version.Served && finding.Rule.Default != crdrules.Off {
+			for _, finding := range crdpolicy.Check(version) {
+				if version.Served && finding.Rule.Default != crdpolicy.Off {
 					findings = append(findings, fmt.Sprint(crd.Line(finding), " ", finding.Rule.ID))
 				}
 			}

@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -39,7 +39,7 @@ func Baseline(w io.Writer, r Report, existing []config.CRDOverride) error {
 	for _, crd := range r.CRDs {
 		switch {
 		// An exempt annotation may have been added by hand, and then a rebuilt cluster lacks it.
-		case !crd.has(verdict.Denied) && !crd.has(verdict.Exempted):
+		case !crd.has(crdpolicy.Denied) && !crd.has(crdpolicy.Exempted):
 		case len(validation.IsDNS1123Subdomain(crd.Name)) > 0: // It could read as a glob.
 			invalid = append(invalid, fmt.Errorf("%s: %.80q is not the name of a CRD, so no override can match it", crd.File, crd.Name))
 		default:

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/check/fix"
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -36,7 +36,7 @@ func Changes(w io.Writer, files []FileChanges, preview bool) {
 			var names []string
 			for _, added := range c.Added {
 				names = append(names, added.Name)
-				duties = appendNew(appendNew(duties, crdrules.ControllerDuty+" The schema alone reports nothing."), added.Warning)
+				duties = appendNew(appendNew(duties, crdpolicy.ControllerDuty+" The schema alone reports nothing."), added.Warning)
 			}
 			fmt.Fprintln(w, verb, strings.Join(names, " and "))
 			if c.GeneratedKind != "" {

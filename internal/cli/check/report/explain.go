@@ -6,35 +6,35 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 // Rules writes one line for each rule.
 func Rules(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RULE\tDEFAULT\tBROKEN WHEN")
-	for _, rule := range crdrules.Rules {
+	for _, rule := range crdpolicy.Rules {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Default, rule.Summary)
 	}
 	return table.Flush()
 }
 
 // Explain writes a rule in the words of the webhook's denial.
-func Explain(w io.Writer, rule *crdrules.Rule) error {
+func Explain(w io.Writer, rule *crdpolicy.Rule) error {
 	_, err := fmt.Fprintf(w, "%s (default level: %s): %s.\n  %s\n%s\n%s\n"+
 		"To exempt a CRD, annotate it with %s: <reason>, or add\n"+
 		"{match: [<plural>.<group>], level: warn, reason: <reason>} to crds.overrides in genstamp's config.\n",
-		rule.ID, rule.Default, rule.Summary, rule.Why, rule.Fix.Text("  "), crdrules.ControllerDuty, crdrules.ExemptAnnotation)
+		rule.ID, rule.Default, rule.Summary, rule.Why, rule.Fix.Text("  "), crdpolicy.ControllerDuty, crdpolicy.ExemptAnnotation)
 	return err
 }
 
 // RulesMarkdown returns the part of docs/rules.md that is generated: all that stands between its marker lines.
 func RulesMarkdown() string {
 	var table, sections strings.Builder
-	for _, rule := range crdrules.Rules {
+	for _, rule := range crdpolicy.Rules {
 		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", rule.ID, rule.Default, rule.Summary)
 		fmt.Fprintf(&sections, "### %s\n\n%s\n\n%s In the entry of `spec.versions`:\n\n```yaml\n%s\n```\n\nWith kubebuilder:\n\n```go\n%s\n```\n\n",
 			rule.ID, rule.Why, rule.Fix.Advice, rule.Fix.YAML, rule.Fix.Kubebuilder)
 	}
-	return fmt.Sprintf("\n| Rule | Default | Broken when |\n|---|---|---|\n%s\n%s\n\n%s", &table, crdrules.ControllerDuty, &sections)
+	return fmt.Sprintf("\n| Rule | Default | Broken when |\n|---|---|---|\n%s\n%s\n\n%s", &table, crdpolicy.ControllerDuty, &sections)
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -23,8 +23,8 @@ func GitHub(w io.Writer, r Report) {
 	for _, crd := range r.CRDs {
 		for _, f := range crd.Findings {
 			message := fmt.Sprintf("%s: %s.\n%s\n%s%s",
-				safetext.Line(crd.Name+" "+f.Version), f.Message+f.Note(), f.Rule.Why, f.Fix.Text(""), crdrules.ControllerDuty)
-			annotate(w, severity(f.Level()), "genstamp "+string(f.Rule.ID), crd.File, crd.Lines[f.Finding], message)
+				safetext.Line(crd.Name+" "+f.Version), f.Message+f.Note(), f.Rule.Why, f.Fix.Text(""), crdpolicy.ControllerDuty)
+			annotate(w, severity(f.Level()), "genstamp "+string(f.Rule.ID), crd.File, crd.Lines[f.Violation], message)
 		}
 	}
 	fmt.Fprintln(w, r.Tally())

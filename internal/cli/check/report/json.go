@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 type jsonReport struct {
@@ -13,13 +13,13 @@ type jsonReport struct {
 }
 
 type jsonFinding struct {
-	File    string          `json:"file"`
-	Line    int             `json:"line"`
-	CRD     string          `json:"crd"`
-	Version string          `json:"version"`
-	Rule    crdrules.RuleID `json:"rule"`
-	Level   crdrules.Level  `json:"level"`
-	Message string          `json:"message"`
+	File    string           `json:"file"`
+	Line    int              `json:"line"`
+	CRD     string           `json:"crd"`
+	Version string           `json:"version"`
+	Rule    crdpolicy.RuleID `json:"rule"`
+	Level   crdpolicy.Level  `json:"level"`
+	Message string           `json:"message"`
 }
 
 // JSON writes one entry for each rule that a version breaks, in the order of the input.
@@ -27,7 +27,7 @@ func JSON(w io.Writer, r Report) error {
 	out := jsonReport{Findings: []jsonFinding{}, Checked: len(r.CRDs)}
 	for _, crd := range r.CRDs {
 		for _, f := range crd.Findings {
-			out.Findings = append(out.Findings, jsonFinding{crd.File, crd.Lines[f.Finding], crd.Name, f.Version, f.Rule.ID, f.Level(), f.Message + f.Note()})
+			out.Findings = append(out.Findings, jsonFinding{crd.File, crd.Lines[f.Violation], crd.Name, f.Version, f.Rule.ID, f.Level(), f.Message + f.Note()})
 		}
 	}
 	return jsonEncoder(w).Encode(out)

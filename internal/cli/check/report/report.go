@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/check/manifest"
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
@@ -22,8 +21,8 @@ type Report struct {
 type CRD struct {
 	Name     string
 	File     string // empty for one in a cluster
-	Findings []verdict.Finding
-	Lines    map[crdrules.Finding]int // nil in a cluster
+	Findings []crdpolicy.Finding
+	Lines    map[crdpolicy.Violation]int // nil in a cluster
 }
 
 // Tally counts CRDs by their worst finding.
@@ -34,7 +33,7 @@ func (r Report) Tally() Tally {
 	var tally Tally
 	for _, crd := range r.CRDs {
 		switch {
-		case crd.has(verdict.Denied):
+		case crd.has(crdpolicy.Denied):
 			tally.Denied++
 		case len(crd.Findings) > 0:
 			tally.Warned++
@@ -58,8 +57,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func (c CRD) has(outcome verdict.Outcome) bool {
-	return slices.ContainsFunc(c.Findings, func(f verdict.Finding) bool { return f.Outcome == outcome })
+func (c CRD) has(outcome crdpolicy.Outcome) bool {
+	return slices.ContainsFunc(c.Findings, func(f crdpolicy.Finding) bool { return f.Outcome == outcome })
 }
 
 func (c CRD) group() string {
@@ -71,8 +70,8 @@ func (c CRD) group() string {
 func isRealFile(file string) bool { return file != "" && file != manifest.StdinName }
 
 // severity is the level in the words of SARIF and GitHub.
-func severity(level crdrules.Level) string {
-	if level == crdrules.Warn {
+func severity(level crdpolicy.Level) string {
+	if level == crdpolicy.Warn {
 		return "warning"
 	}
 	return "error"

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/buildinfo"
 )
 
@@ -32,20 +32,20 @@ type (
 		Rules   []sarifRule `json:"rules"`
 	}
 	sarifRule struct {
-		ID               crdrules.RuleID `json:"id"`
-		ShortDescription sarifText       `json:"shortDescription"`
-		FullDescription  sarifText       `json:"fullDescription"`
-		Help             sarifText       `json:"help"`
+		ID               crdpolicy.RuleID `json:"id"`
+		ShortDescription sarifText        `json:"shortDescription"`
+		FullDescription  sarifText        `json:"fullDescription"`
+		Help             sarifText        `json:"help"`
 	}
 	sarifInvocation struct {
 		ExecutionSuccessful bool          `json:"executionSuccessful"`
 		Notifications       []sarifResult `json:"toolExecutionNotifications,omitempty"`
 	}
 	sarifResult struct {
-		RuleID    crdrules.RuleID `json:"ruleId,omitempty"`
-		Level     string          `json:"level"`
-		Message   sarifText       `json:"message"`
-		Locations []sarifLocation `json:"locations,omitempty"`
+		RuleID    crdpolicy.RuleID `json:"ruleId,omitempty"`
+		Level     string           `json:"level"`
+		Message   sarifText        `json:"message"`
+		Locations []sarifLocation  `json:"locations,omitempty"`
 	}
 	sarifLocation struct {
 		Physical sarifPhysical  `json:"physicalLocation,omitzero"`
@@ -75,14 +75,14 @@ var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{
 // SARIF writes the report for code scanning tools.
 func SARIF(w io.Writer, r Report) error {
 	run := sarifRun{Tool: sarifTool{sarifDriver{Name: "genstamp", Version: buildinfo.Version}}, Results: []sarifResult{}}
-	for _, rule := range crdrules.Rules {
+	for _, rule := range crdpolicy.Rules {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules,
-			sarifRule{rule.ID, sarifText{rule.Summary}, sarifText{rule.Why}, sarifText{rule.Fix.Text("") + crdrules.ControllerDuty}})
+			sarifRule{rule.ID, sarifText{rule.Summary}, sarifText{rule.Why}, sarifText{rule.Fix.Text("") + crdpolicy.ControllerDuty}})
 	}
 	for _, crd := range r.CRDs {
 		for _, f := range crd.Findings {
 			message := sarifText{sarifEscaper.Replace(fmt.Sprintf("%s %s: %s.", crd.Name, f.Version, f.Message+f.Note()))}
-			location := sarifLocation{physical(crd.File, crd.Lines[f.Finding]), []sarifLogical{{crd.Name + "/" + f.Version}}}
+			location := sarifLocation{physical(crd.File, crd.Lines[f.Violation]), []sarifLogical{{crd.Name + "/" + f.Version}}}
 			run.Results = append(run.Results, sarifResult{f.Rule.ID, severity(f.Level()), message, []sarifLocation{location}})
 		}
 	}

@@ -10,8 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -47,7 +46,7 @@ func Text(w io.Writer, r Report, palette Palette) {
 		}
 		fmt.Fprintln(w)
 	}
-	broken := slices.DeleteFunc(slices.Clone(crdrules.Rules), func(rule *crdrules.Rule) bool { return countBreaking(r.CRDs, rule) == 0 })
+	broken := slices.DeleteFunc(slices.Clone(crdpolicy.Rules), func(rule *crdpolicy.Rule) bool { return countBreaking(r.CRDs, rule) == 0 })
 	for _, rule := range broken {
 		fmt.Fprintf(w, "%s: %s\n", palette.paint(bold, string(rule.ID)), rule.Why)
 	}
@@ -68,25 +67,25 @@ func groupLabel(group string) string {
 
 // writeFindings gives versions that share a finding one line, which points at the first of them.
 func writeFindings(w io.Writer, crd CRD, palette Palette) {
-	for _, g := range verdict.Groups(crd.Findings) {
+	for _, g := range crdpolicy.Groups(crd.Findings) {
 		colour, place := yellow, ""
-		if g.Level() == crdrules.Deny {
+		if g.Level() == crdpolicy.Deny {
 			colour = red
 		}
 		if crd.File != "" {
-			place = fmt.Sprintf("%s:%d: ", safetext.Line(crd.File), crd.Lines[g.Finding.Finding])
+			place = fmt.Sprintf("%s:%d: ", safetext.Line(crd.File), crd.Lines[g.Violation])
 		}
 		fmt.Fprintf(w, "  %s  %s%s [%s]: %s\n", palette.paint(colour, string(g.Level())),
 			place, safetext.Line(crd.Name+" "+g.Versions), g.Rule.ID, g.Message+g.Note())
 	}
-	if verdict.DeniesPlainData(crd.Findings) {
+	if crdpolicy.DeniesPlainData(crd.Findings) {
 		fmt.Fprintln(w, "        It looks like plain data. If no controller reports on it, exempt it instead of fixing it.")
 	}
 }
 
-func countBreaking(crds []CRD, rule *crdrules.Rule) (count int) {
+func countBreaking(crds []CRD, rule *crdpolicy.Rule) (count int) {
 	for _, crd := range crds {
-		if slices.ContainsFunc(crd.Findings, func(f verdict.Finding) bool { return f.Rule == rule }) {
+		if slices.ContainsFunc(crd.Findings, func(f crdpolicy.Finding) bool { return f.Rule == rule }) {
 			count++
 		}
 	}
@@ -94,7 +93,7 @@ func countBreaking(crds []CRD, rule *crdrules.Rule) (count int) {
 }
 
 // writeSummary counts the CRDs of each group that break each rule.
-func writeSummary(w io.Writer, all []CRD, groups map[string][]CRD, rules []*crdrules.Rule) {
+func writeSummary(w io.Writer, all []CRD, groups map[string][]CRD, rules []*crdpolicy.Rule) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	defer table.Flush()
 	fmt.Fprint(table, "CRDs by group")

@@ -5,16 +5,15 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 func TestColourAddsNothingButColour(t *testing.T) {
-	broken := crdrules.Finding{Version: "v1", Rule: crdrules.Lookup("missing")}
-	lines := map[crdrules.Finding]int{broken: 1}
+	broken := crdpolicy.Violation{Version: "v1", Rule: crdpolicy.Lookup("missing")}
+	lines := map[crdpolicy.Violation]int{broken: 1}
 	r := Report{CRDs: []CRD{
-		{"a.example.com", "a.yaml", []verdict.Finding{{Finding: broken, Outcome: verdict.Denied}}, lines},
-		{"b.example.com", "b.yaml", []verdict.Finding{{Finding: broken, Outcome: verdict.Warned}}, lines},
+		{"a.example.com", "a.yaml", []crdpolicy.Finding{{Violation: broken, Outcome: crdpolicy.Denied}}, lines},
+		{"b.example.com", "b.yaml", []crdpolicy.Finding{{Violation: broken, Outcome: crdpolicy.Warned}}, lines},
 	}}
 	var plain, coloured strings.Builder
 	Text(&plain, r, false)

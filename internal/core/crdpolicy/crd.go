@@ -1,6 +1,4 @@
-// Package crdrules holds the rules that a CRD version must meet to report
-// status.observedGeneration. It knows nothing of configuration or of earlier releases of a CRD.
-package crdrules
+package crdpolicy
 
 // ExemptAnnotation on a CRD, with a reason as its value, admits the CRD as it is.
 const ExemptAnnotation = "genstamp.io/exempt"

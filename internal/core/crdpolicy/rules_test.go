@@ -1,4 +1,4 @@
-package crdrules
+package crdpolicy
 
 import (
 	"fmt"
@@ -8,14 +8,14 @@ import (
 )
 
 // checkStatus returns what a status schema breaks among the named rules.
-func checkStatus(t *testing.T, status string, rules ...RuleID) []Finding {
+func checkStatus(t *testing.T, status string, rules ...RuleID) []Violation {
 	t.Helper()
 	crd, err := Parse(fmt.Appendf(nil, `{"spec": {"versions": [{"subresources": {"status": {}},
 		"schema": {"openAPIV3Schema": {"properties": {"status": {%s}}}}}]}}`, status))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.DeleteFunc(Check(crd.Versions[0]), func(f Finding) bool { return !slices.Contains(rules, f.Rule.ID) })
+	return slices.DeleteFunc(Check(crd.Versions[0]), func(f Violation) bool { return !slices.Contains(rules, f.Rule.ID) })
 }
 
 func field(schema string) string { return `"properties": {"observedGeneration": {` + schema + `}}` }
@@ -60,9 +60,9 @@ func TestNoInitialValueAdvisesWhatTheSchemaAllows(t *testing.T) {
 		{plain + `, "x-kubernetes-validations": [{"rule": "self.observedGeneration >= 0"}]`, zero},
 		{integer(`"minimum": 1`), lower},
 	} {
-		var got Finding
-		if findings := checkStatus(t, c.status, "no-initial-value"); len(findings) > 0 {
-			got = findings[0]
+		var got Violation
+		if violations := checkStatus(t, c.status, "no-initial-value"); len(violations) > 0 {
+			got = violations[0]
 		}
 		if got.Message != c.want || strings.Contains(got.Fix.Text(""), "-1") != (c.want == negative) {
 			t.Errorf("%s: got %+v, want %q", c.status, got, c.want)

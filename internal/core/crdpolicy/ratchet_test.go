@@ -1,25 +1,24 @@
-package verdict_test
+package crdpolicy_test
 
 import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 // crdOf reads versions such as "v1 missing stored, v2 passes unserved".
-func crdOf(versions string) *crdrules.CRD {
-	statuses := map[string]*crdrules.Status{
-		"passes":     {Field: &crdrules.Field{Type: "integer"}},
-		"wrong-type": {Field: &crdrules.Field{Type: "string"}},
+func crdOf(versions string) *crdpolicy.CRD {
+	statuses := map[string]*crdpolicy.Status{
+		"passes":     {Field: &crdpolicy.Field{Type: "integer"}},
+		"wrong-type": {Field: &crdpolicy.Field{Type: "string"}},
 		"missing":    {},
 		"no-status":  nil,
 	}
-	crd := &crdrules.CRD{Name: "a.b", RawVersions: []byte(`"` + versions + `"`)}
+	crd := &crdpolicy.CRD{Name: "a.b", RawVersions: []byte(`"` + versions + `"`)}
 	for version := range strings.SplitSeq(versions, ", ") {
 		words := strings.Fields(version)
-		crd.Versions = append(crd.Versions, crdrules.Version{
+		crd.Versions = append(crd.Versions, crdpolicy.Version{
 			Name: words[0], Status: statuses[words[1]], StatusSubresource: true,
 			Served: !strings.Contains(version, "unserved"), Storage: strings.Contains(version, "stored"),
 		})
@@ -35,16 +34,16 @@ func TestTheRatchet(t *testing.T) {
 	}
 	for _, row := range []struct {
 		name  string
-		want  verdict.Outcome // empty for silence
+		want  crdpolicy.Outcome // empty for silence
 		cases []update
 	}{
-		{"a version failed before, and still fails", verdict.Ratcheted, []update{
+		{"a version failed before, and still fails", crdpolicy.Ratcheted, []update{
 			{old: "v1 missing stored", new: "v1 no-status stored"},
 			{old: "v1 wrong-type stored", new: "v1 missing stored"},
 			{old: "v1 passes stored, v2 missing", new: "v1 passes stored, v2 no-status"},
 			{old: "v1 passes stored, v2 wrong-type", new: "v2 wrong-type stored"},
 		}},
-		{"a failing version is added or newly served, and the old storage version failed", verdict.Ratcheted, []update{
+		{"a failing version is added or newly served, and the old storage version failed", crdpolicy.Ratcheted, []update{
 			{old: "v1 missing stored", new: "v2 no-status stored"},
 			{old: "v0 passes, v1 missing stored", new: "v1 passes stored, v2 missing"},
 			{old: "v1 missing stored, v2 passes unserved", new: "v1 passes stored, v2 missing"},
@@ -52,7 +51,7 @@ func TestTheRatchet(t *testing.T) {
 			{old: "v1 wrong-type stored", new: "v2 wrong-type stored"},
 			{old: "v1 missing stored, v2 wrong-type unserved", new: "v2 wrong-type stored"},
 		}},
-		{"any other version fails", verdict.Denied, []update{
+		{"any other version fails", crdpolicy.Denied, []update{
 			{old: "v1 passes stored", new: "v1 missing stored"},
 			{old: "v1 missing stored, v2 passes", new: "v1 missing stored, v2 missing"},
 			{old: "v0 missing, v1 passes stored", new: "v1 passes stored, v2 missing"},
@@ -62,7 +61,7 @@ func TestTheRatchet(t *testing.T) {
 			{old: "v1 missing stored", new: "v1 no-status stored", config: "rules: {missing: warn}"},
 			{old: "v1 missing stored", new: "v1 no-status stored", config: "rules: {missing: off}"},
 		}},
-		{"a version gains a wrong-type", verdict.Denied, []update{
+		{"a version gains a wrong-type", crdpolicy.Denied, []update{
 			{old: "v1 missing stored", new: "v1 wrong-type stored"},
 			{old: "v1 missing stored", new: "v2 wrong-type stored"},
 			{old: "v1 wrong-type stored, v2 missing", new: "v1 wrong-type stored, v2 wrong-type"},
@@ -74,9 +73,9 @@ func TestTheRatchet(t *testing.T) {
 	} {
 		t.Run(row.name, func(t *testing.T) {
 			for _, c := range row.cases {
-				w := verdict.Write{Old: crdOf(c.old), CRD: crdOf(c.new)}
+				w := crdpolicy.Write{Old: crdOf(c.old), CRD: crdOf(c.new)}
 				w.Old.Terminating = c.deleting
-				var got verdict.Outcome
+				var got crdpolicy.Outcome
 				for _, finding := range judge(t, c.config, w).Findings {
 					if finding.Version == w.CRD.Versions[len(w.CRD.Versions)-1].Name {
 						got = finding.Outcome

@@ -1,4 +1,4 @@
-package verdict
+package crdpolicy
 
 import (
 	"fmt"
@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -22,10 +21,10 @@ func (v Verdict) Denial() string {
 			fmt.Fprintf(&fixes, "\n%s [%s]: %s.\n  %s\n%s", safetext.Line(g.Versions), g.Rule.ID, g.Message, g.Rule.Why, g.Fix.Text("  "))
 		}
 	}
-	fixes.WriteString("\n" + crdrules.ControllerDuty)
+	fixes.WriteString("\n" + ControllerDuty)
 	exempt := "To exempt this CRD, "
 	if v.annotationExempts {
-		exempt += "annotate it with " + crdrules.ExemptAnnotation + ": <reason>, or "
+		exempt += "annotate it with " + ExemptAnnotation + ": <reason>, or "
 	}
 	exempt += "add {match: [" + crd + "], level: warn, reason: <reason>} to crds.overrides in genstamp's config."
 

@@ -1,34 +1,33 @@
-// Package verdict decides whether a CRD is admitted: it gives the rules' findings their levels,
-// then applies the ratchet and the exemptions. The webhook and the CLI both call it.
-package verdict
+// Package crdpolicy decides whether a CRD is admitted. The rules say what a version needs to report
+// status.observedGeneration. Judge gives each violation its level, and then applies the ratchet and the exemptions.
+package crdpolicy
 
 import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 // Write is the creation or update of a CRD.
 type Write struct {
-	CRD  *crdrules.CRD
-	Old  *crdrules.CRD // nil on creation
+	CRD  *CRD
+	Old  *CRD // nil on creation
 	User string
 }
 
 // Policy is what the configuration says about one CRD.
 type Policy struct {
-	Level                 crdrules.Level // of CRDs that no override matches
-	Override              *Override      // the one that matches this CRD, if any
-	Rules                 map[crdrules.RuleID]crdrules.Level
+	Level                 Level     // of CRDs that no override matches
+	Override              *Override // the one that matches this CRD, if any
+	Rules                 map[RuleID]Level
 	AllowExemptAnnotation bool
 	ExemptUsers           []string
 }
 
 // Override gives a CRD a level of its own.
 type Override struct {
-	Level  crdrules.Level
+	Level  Level
 	Reason string
 }
 
@@ -43,18 +42,18 @@ const (
 	Exempted  Outcome = "exempted"  // by the user or the annotation
 )
 
-// Finding is a broken rule that is not at level off.
+// Finding is a violation whose rule is not at level off.
 type Finding struct {
-	crdrules.Finding
+	Violation
 	Outcome Outcome
 }
 
 // Level returns what the finding does to this write: deny or warn.
-func (f Finding) Level() crdrules.Level {
+func (f Finding) Level() Level {
 	if f.Outcome == Denied {
-		return crdrules.Deny
+		return Deny
 	}
-	return crdrules.Warn
+	return Warn
 }
 
 // Source is where an exemption comes from.
@@ -133,7 +132,7 @@ func exemptionOf(policy Policy, w Write) *Exemption {
 		return nil
 	}
 	// A rollback's manifest lacks the annotation, so one that `kubectl annotate` put on the installed CRD counts too.
-	for _, crd := range []*crdrules.CRD{w.CRD, w.Old} {
+	for _, crd := range []*CRD{w.CRD, w.Old} {
 		if crd != nil && strings.TrimSpace(crd.ExemptReason) != "" {
 			return &Exemption{ByAnnotation, crd.ExemptReason}
 		}
@@ -143,17 +142,17 @@ func exemptionOf(policy Policy, w Write) *Exemption {
 
 // levels are the levels in force for one CRD.
 type levels struct {
-	rules map[crdrules.RuleID]crdrules.Level
-	crd   crdrules.Level
+	rules map[RuleID]Level
+	crd   Level
 }
 
 // of returns the lower of the rule's level and the CRD's.
-func (l levels) of(rule *crdrules.Rule) crdrules.Level {
+func (l levels) of(rule *Rule) Level {
 	level, configured := l.rules[rule.ID]
 	if !configured {
 		level = rule.Default
 	}
-	if level == crdrules.Off || l.crd == crdrules.Deny {
+	if level == Off || l.crd == Deny {
 		return level
 	}
 	return l.crd
@@ -165,10 +164,10 @@ func (l levels) judge(w Write) []Finding {
 		if !version.Served {
 			continue
 		}
-		for _, finding := range crdrules.Check(version) {
+		for _, finding := range Check(version) {
 			switch level := l.of(finding.Rule); {
-			case level == crdrules.Off:
-			case level == crdrules.Warn:
+			case level == Off:
+			case level == Warn:
 				findings = append(findings, Finding{finding, Warned})
 			case w.Old != nil && l.ratchetAdmits(w.Old, finding):
 				findings = append(findings, Finding{finding, Ratcheted})

@@ -1,4 +1,4 @@
-package crdrules
+package crdpolicy
 
 import (
 	"fmt"
@@ -120,7 +120,7 @@ func defaultTo(value int, caveat string) Fix {
 
 // chooseInitialValue advises -1 only where the API server is sure to accept it. The message carries
 // any other advice, since most output formats show no fix beside a finding.
-func chooseInitialValue(v Version, f *Finding) {
+func chooseInitialValue(v Version, f *Violation) {
 	switch field := v.Field(); {
 	case !field.allows(0):
 		f.Message += " (lower its minimum, and start at 0)"
@@ -133,7 +133,7 @@ func chooseInitialValue(v Version, f *Finding) {
 	}
 }
 
-func nameDeclaredType(v Version, f *Finding) {
+func nameDeclaredType(v Version, f *Violation) {
 	switch field := v.Field(); {
 	case field.IntOrString:
 		f.Message += " (it is int-or-string)"
@@ -144,7 +144,7 @@ func nameDeclaredType(v Version, f *Finding) {
 	}
 }
 
-func nameNearMiss(v Version, f *Finding) {
+func nameNearMiss(v Version, f *Violation) {
 	names := slices.Sorted(slices.Values(v.Status.OtherFields))
 	for _, hint := range []string{"observedgen", "generation"} {
 		if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), hint) }); i >= 0 {

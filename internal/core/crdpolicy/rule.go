@@ -1,4 +1,4 @@
-package crdrules
+package crdpolicy
 
 import (
 	"slices"
@@ -32,7 +32,7 @@ type Rule struct {
 	WorseThanRest bool       // the ratchet does not let a version that breaks another rule start to break this one
 
 	brokenBy func(Version) bool
-	tailor   func(Version, *Finding) // optional: fits the finding to the version at hand
+	tailor   func(Version, *Violation) // optional: fits the violation to the version at hand
 }
 
 // Fix tells an author how to meet a rule.
@@ -51,8 +51,8 @@ type Addition struct {
 	Warning string // optional: what else the author must now do
 }
 
-// Finding is one rule that one version breaks.
-type Finding struct {
+// Violation is one rule that one version breaks.
+type Violation struct {
 	Version string
 	Rule    *Rule
 	Message string // the rule's summary, with what is particular to this version; one safe line
@@ -88,15 +88,15 @@ func IDs() (ids []string) {
 }
 
 // Check returns every rule that v breaks, whether or not v is served and whatever the rule's level.
-func Check(v Version) (findings []Finding) {
+func Check(v Version) (violations []Violation) {
 	for _, rule := range Rules {
 		if rule.brokenBy(v) {
-			finding := Finding{Version: v.Name, Rule: rule, Message: rule.Summary, Fix: rule.Fix, PlainData: v.isPlainData()}
+			violation := Violation{Version: v.Name, Rule: rule, Message: rule.Summary, Fix: rule.Fix, PlainData: v.isPlainData()}
 			if rule.tailor != nil {
-				rule.tailor(v, &finding)
+				rule.tailor(v, &violation)
 			}
-			findings = append(findings, finding)
+			violations = append(violations, violation)
 		}
 	}
-	return findings
+	return violations
 }

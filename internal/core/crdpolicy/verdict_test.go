@@ -1,4 +1,4 @@
-package verdict_test
+package crdpolicy_test
 
 import (
 	"fmt"
@@ -7,35 +7,34 @@ import (
 	"testing"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/crdrules"
-	"genstamp.io/genstamp/internal/core/verdict"
+	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // missing returns a CRD whose versions break the rule of that name.
-func missing(name string, versions ...string) *crdrules.CRD {
-	crd := &crdrules.CRD{Name: name, RawVersions: fmt.Appendf(nil, "%q", fmt.Sprint(versions))}
+func missing(name string, versions ...string) *crdpolicy.CRD {
+	crd := &crdpolicy.CRD{Name: name, RawVersions: fmt.Appendf(nil, "%q", fmt.Sprint(versions))}
 	for i, version := range versions {
-		crd.Versions = append(crd.Versions, crdrules.Version{Name: version, Served: true, Storage: i == 0, StatusSubresource: true, Status: &crdrules.Status{}})
+		crd.Versions = append(crd.Versions, crdpolicy.Version{Name: version, Served: true, Storage: i == 0, StatusSubresource: true, Status: &crdpolicy.Status{}})
 	}
 	return crd
 }
 
-func judge(t *testing.T, crds string, w verdict.Write) verdict.Verdict {
+func judge(t *testing.T, crds string, w crdpolicy.Write) crdpolicy.Verdict {
 	t.Helper()
 	cfg, err := config.Parse([]byte("crds: {" + crds + "}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return verdict.Judge(settings.Policy(cfg.CRDs, w.CRD.Name, time.Now()), w)
+	return crdpolicy.Judge(settings.Policy(cfg.CRDs, w.CRD.Name, time.Now()), w)
 }
 
 func TestLevelsAndWhenAnExemptionCounts(t *testing.T) {
 	const override = "overrides: [{match: [a.b], level: %s}]"
 	for _, c := range []struct {
 		crds, reason string
-		old          *crdrules.CRD
+		old          *crdpolicy.CRD
 		want         string
 	}{
 		{want: "denied"},
@@ -56,7 +55,7 @@ func TestLevelsAndWhenAnExemptionCounts(t *testing.T) {
 	} {
 		crd := missing("a.b", "v1")
 		crd.ExemptReason = c.reason
-		v := judge(t, c.crds, verdict.Write{CRD: crd, Old: c.old})
+		v := judge(t, c.crds, crdpolicy.Write{CRD: crd, Old: c.old})
 		var got []string
 		for _, finding := range v.Findings {
 			got = append(got, string(finding.Outcome))
@@ -90,11 +89,11 @@ v1, v2 [missing]: status.observedGeneration is not declared.
 
 The controller must set status.observedGeneration to the metadata.generation that it has acted on.
 To exempt this CRD, annotate it with genstamp.io/exempt: <reason>, or add {match: [a.b], level: warn, reason: <reason>} to crds.overrides in genstamp's config.`
-	w := verdict.Write{CRD: missing("a.b", "v1", "v2")}
+	w := crdpolicy.Write{CRD: missing("a.b", "v1", "v2")}
 	if got := judge(t, "", w).Denial(); got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if got := judge(t, "allowExemptAnnotation: false", w).Denial(); strings.Contains(got, crdrules.ExemptAnnotation) {
+	if got := judge(t, "allowExemptAnnotation: false", w).Denial(); strings.Contains(got, crdpolicy.ExemptAnnotation) {
 		t.Errorf("advises an annotation that does not work:\n%s", got)
 	}
 }
@@ -112,11 +111,11 @@ func TestADenialOfPlainDataOffersTheExemptionFirst(t *testing.T) {
 		reconciled:                   false,
 		noStatus + ", " + reconciled: false,
 	} {
-		crd, err := crdrules.Parse([]byte(`{"spec": {"versions": [` + versions + `]}}`))
+		crd, err := crdpolicy.Parse([]byte(`{"spec": {"versions": [` + versions + `]}}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		denial := judge(t, "", verdict.Write{CRD: crd}).Denial()
+		denial := judge(t, "", crdpolicy.Write{CRD: crd}).Denial()
 		exemption, fix := strings.Index(denial, "To exempt this CRD"), strings.Index(denial, "In the entry of spec.versions")
 		if exemption < 0 || fix < 0 || exemption < fix != plain {
 			t.Errorf("%s:\n%s", versions, denial)
@@ -130,14 +129,14 @@ func TestWarningsAreShortAndKeepTheRule(t *testing.T) {
 		strings.Repeat("x", 80):  "genstamp: " + strings.Repeat("x", 80) + " v1, v2 [missing]",
 		strings.Repeat("x", 253): "genstamp: " + strings.Repeat("x", 90) + "... v1, v2 [missing]",
 	} {
-		if got := judge(t, "level: warn", verdict.Write{CRD: missing(name, "v1", "v2")}).Warnings(); !slices.Equal(got, []string{want}) {
+		if got := judge(t, "level: warn", crdpolicy.Write{CRD: missing(name, "v1", "v2")}).Warnings(); !slices.Equal(got, []string{want}) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestDefuse(t *testing.T) {
-	if got := verdict.Defuse("this\timmutable  field is immutable"); got != "this-immutable-field is-immutable" {
+	if got := crdpolicy.Defuse("this\timmutable  field is immutable"); got != "this-immutable-field is-immutable" {
 		t.Errorf("got %q", got)
 	}
 }

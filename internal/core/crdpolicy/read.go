@@ -1,4 +1,4 @@
-package crdrules
+package crdpolicy
 
 import (
 	"bytes"
