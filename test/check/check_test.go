@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/cli/check/manifest"
+	"genstamp.io/genstamp/internal/cli/check/crdfile"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/testutil/corpus"
 	"genstamp.io/genstamp/internal/text/yamltree"
 	"genstamp.io/genstamp/test/bed"
@@ -114,9 +115,9 @@ func install(t *testing.T, b *bed.Bed, manifests string) []string {
 		t.Fatal(problems)
 	}
 	var crds []byte // Only these: the bed would try to run the pods of any Deployment beside them.
-	bed.Must(t, manifest.Scan(t.Context(), files, nil,
-		func(_ string, crd manifest.CRD) []byte { return append(yamltree.AppendJSON(nil, crd.Node), '\n') },
-		func(result manifest.Result[[]byte]) { crds = append(crds, slices.Concat(result.Values...)...) }))
+	bed.Must(t, crdfile.Scan(t.Context(), files, nil,
+		func(_ string, crd crdfile.CRD) []byte { return append(yamltree.AppendJSON(nil, crd.Node), '\n') },
+		func(result crdfile.Result[[]byte]) { crds = append(crds, slices.Concat(result.Values...)...) }))
 	outcome := readOutcome(b.Kubectl(string(crds), "create", "--validate=false", "-o", "name", "-f", "-"))
 	if failures := strings.Count(outcome.stderr, "Error from server"); len(outcome.admitted)+failures != bytes.Count(crds, []byte("\n")) ||
 		failures != strings.Count(outcome.stderr, "(AlreadyExists)") {

@@ -13,12 +13,12 @@ import (
 	"golang.org/x/term"
 
 	"genstamp.io/genstamp/internal/cli"
-	"genstamp.io/genstamp/internal/cli/check/manifest"
+	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/cli/check/report"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/internal/text/yamlstream"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -92,7 +92,7 @@ func (r *run) loadOld(ctx context.Context) error {
 	if len(r.against) == 0 {
 		return nil
 	}
-	err := scan(ctx, r, r.find(r.against), func(_ string, crd manifest.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
+	err := scan(ctx, r, r.find(r.against), func(_ string, crd crdfile.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
 	if err == nil && len(r.old) == 0 && len(r.report.Problems) == 0 && !r.allowEmpty {
 		return errors.New("found no CRD in --against; pass --allow-empty if that is expected")
 	}
@@ -109,7 +109,7 @@ func (r *run) judgeFiles(ctx context.Context) error {
 	return scan(ctx, r, files, r.judgeInFile, r.record)
 }
 
-func (r *run) judgeInFile(file string, crd manifest.CRD) report.CRD {
+func (r *run) judgeInFile(file string, crd crdfile.CRD) report.CRD {
 	judged := report.CRD{Name: crd.Name, File: file, Findings: r.judge(crd.CRD), Lines: map[crdpolicy.Violation]int{}}
 	for _, f := range judged.Findings {
 		judged.Lines[f.Violation] = crd.Line(f.Violation)
@@ -125,9 +125,9 @@ func (r *run) find(paths []string) []string {
 	return files
 }
 
-func (r *run) note(problems ...*yamlstream.Problem) {
+func (r *run) note(problems ...*manifest.Problem) {
 	for _, problem := range problems {
-		if errors.Is(problem, manifest.ErrPartial) {
+		if errors.Is(problem, crdfile.ErrPartial) {
 			fmt.Fprintln(r.stderr, "genstamp:", safetext.Line(problem.Error()))
 		} else {
 			r.report.Problems = append(r.report.Problems, problem)
@@ -135,8 +135,8 @@ func (r *run) note(problems ...*yamlstream.Problem) {
 	}
 }
 
-func scan[T any](ctx context.Context, r *run, files []string, extract func(string, manifest.CRD) T, keep func(T)) error {
-	return manifest.Scan(ctx, files, r.stdin, extract, func(result manifest.Result[T]) {
+func scan[T any](ctx context.Context, r *run, files []string, extract func(string, crdfile.CRD) T, keep func(T)) error {
+	return crdfile.Scan(ctx, files, r.stdin, extract, func(result crdfile.Result[T]) {
 		r.note(result.Problems...)
 		for _, value := range result.Values {
 			keep(value)

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
-	"genstamp.io/genstamp/internal/cli/check/manifest"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 // The values of --output.

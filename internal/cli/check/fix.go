@@ -10,11 +10,10 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"genstamp.io/genstamp/internal/cli/check/fix"
-	"genstamp.io/genstamp/internal/cli/check/manifest"
 	"genstamp.io/genstamp/internal/cli/check/report"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 // fixFiles edits the files, or prints the edits. The check that follows reads them again, and so
@@ -37,7 +36,7 @@ func (r *run) fixFiles(ctx context.Context, paths []string, selected fix.Selecto
 			return context.Cause(ctx)
 		}
 		if err := r.deliver(file, fixed); err != nil {
-			r.note(&yamlstream.Problem{File: path, Cause: fmt.Errorf("not fixed: %w", err)})
+			r.note(&manifest.Problem{File: path, Cause: fmt.Errorf("not fixed: %w", err)})
 			continue
 		}
 		done = append(done, report.FileChanges{File: path, Changes: changes})

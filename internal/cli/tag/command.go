@@ -14,8 +14,8 @@ import (
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 // Command returns `genstamp tag`.
@@ -80,7 +80,7 @@ func readAll(ctx context.Context, input io.Reader) ([]byte, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(input, yamlstream.MaxFileBytes+1))
+		data, err = io.ReadAll(io.LimitReader(input, manifest.MaxFileBytes+1))
 		done <- err
 	}()
 	select {

@@ -7,8 +7,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/text/yamledit"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -23,7 +23,7 @@ var errNoSafeEdit = errors.New("the ID cannot be set here without changing somet
 
 // tagDocument tries the plainest edit first. If that changes anything else, as it does when a pod
 // template shares the annotations through an anchor, it keeps clear of whatever is shared.
-func tagDocument(doc yamlstream.Document, wanted map[groupKind]bool, id string) ([]yamledit.Edit, error) {
+func tagDocument(doc manifest.Document, wanted map[groupKind]bool, id string) ([]edit.Edit, error) {
 	roots, objects, err := parse(doc)
 	if err != nil {
 		return nil, err
@@ -33,17 +33,17 @@ func tagDocument(doc yamlstream.Document, wanted map[groupKind]bool, id string) 
 	for _, o := range objects {
 		c.tagged[o.node] = true
 	}
-	source := yamledit.NewSource(doc.Text)
+	source := edit.NewSource(doc.Text)
 	for _, e := range []*editor{{place: source.InOrder}, {place: source.BeforeLastKey, shared: aliased(roots, map[*yaml.Node]bool{})}} {
 		e.source, e.id = source, id
 		for _, o := range objects {
 			e.set(o.written, idPath)
 		}
-		if edits := append(source.Insert(e.insertions, e.place), e.edits...); c.isFaithful(roots, yamledit.Apply(doc.Text, edits)) {
+		if edits := append(source.Insert(e.insertions, e.place), e.edits...); c.isFaithful(roots, edit.Apply(doc.Text, edits)) {
 			return edits, nil
 		}
 	}
-	return nil, &yamlstream.Problem{File: doc.File, Line: doc.LineFinder()(objects[0].written), Cause: errNoSafeEdit}
+	return nil, &manifest.Problem{File: doc.File, Line: doc.LineFinder()(objects[0].written), Cause: errNoSafeEdit}
 }
 
 // aliased adds the nodes that an alias points at to found.
@@ -59,13 +59,13 @@ func aliased(nodes []*yaml.Node, found map[*yaml.Node]bool) map[*yaml.Node]bool 
 
 // editor plans the edits of one document.
 type editor struct {
-	source yamledit.Source
-	place  yamledit.Placement
+	source edit.Source
+	place  edit.Placement
 	id     string
 	shared map[*yaml.Node]bool // nodes that must keep their value
 
-	insertions []yamledit.Insertion
-	edits      []yamledit.Edit
+	insertions []edit.Insertion
+	edits      []edit.Edit
 }
 
 // set puts the ID at the end of a path below a mapping, or below an alias of one.
@@ -74,7 +74,7 @@ func (e *editor) set(written *yaml.Node, path []string) {
 	if current := yamltree.Find(mapping, path...).Value; current != nil && isText(current, e.id) {
 		return
 	}
-	key, value := yamledit.Written(mapping, name)
+	key, value := edit.Written(mapping, name)
 	goesDeeper := value != nil && len(path) > 1 && yamltree.IsMapping(yamltree.Resolve(value))
 	newValue := func() *yaml.Node { return withID(yamltree.Find(mapping, name).Value, path[1:], e.id) }
 	switch {
@@ -83,7 +83,7 @@ func (e *editor) set(written *yaml.Node, path []string) {
 	case goesDeeper:
 		e.set(value, path[1:])
 	case key == nil:
-		e.insertions = append(e.insertions, yamledit.Insertion{Slot: yamledit.Slot{Parent: mapping, Name: name}, Value: newValue()})
+		e.insertions = append(e.insertions, edit.Insertion{Slot: edit.Slot{Parent: mapping, Name: name}, Value: newValue()})
 	case value == nil: // It comes from a merge.
 		e.edits = append(e.edits, e.source.Append(mapping, member(name, newValue())))
 	default:
@@ -97,7 +97,7 @@ func (e *editor) override(written *yaml.Node, path []string) {
 	members := []string{member(path[0], withID(yamltree.Find(mapping, path[0]).Value, path[1:], e.id))}
 	// Helm's key moves to the new mapping. Left in the shared one, it would end up in the pod template.
 	if annotations := yamltree.Find(mapping, path[:len(path)-1]...).Value; written == mapping && yamltree.IsMapping(annotations) {
-		if _, file := yamledit.Written(annotations, helmFileKey); file != nil {
+		if _, file := edit.Written(annotations, helmFileKey); file != nil {
 			e.edits = append(e.edits, e.source.Remove(annotations, helmFileKey))
 			if annotations == mapping {
 				members = append(members, member(helmFileKey, yamltree.Resolve(file)))

@@ -11,8 +11,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/text/yamledit"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -22,22 +22,22 @@ const inputName = "<stdin>"
 // Manifest returns the input with the ID on each object that should have it. It also lists the
 // kinds, as <plural>.<group>, that it left out because they must hold no key.
 func Manifest(input []byte, id string, settings config.Stamp) (output []byte, leftOut []string, err error) {
-	if len(input) > yamlstream.MaxFileBytes {
-		return nil, nil, yamlstream.FileProblem(inputName, yamlstream.ErrFileTooLarge)
+	if len(input) > manifest.MaxFileBytes {
+		return nil, nil, manifest.FileProblem(inputName, manifest.ErrFileTooLarge)
 	}
-	text, err := io.ReadAll(yamlstream.Decode(bytes.NewReader(input)))
+	text, err := io.ReadAll(manifest.Decode(bytes.NewReader(input)))
 	if err != nil {
 		return nil, nil, err
 	}
 	// A CRD may come after its objects, so every document is read before any is edited.
 	// Only the kinds are kept meanwhile, since a document's tree is many times the size of its text.
 	type document struct {
-		yamlstream.Document
+		manifest.Document
 		kinds map[groupKind]bool
 	}
 	var documents []document
 	kinds := newKinds(settings)
-	for doc := range yamlstream.Split(inputName, bytes.NewReader(text)) {
+	for doc := range manifest.Split(inputName, bytes.NewReader(text)) {
 		_, objects, err := parse(doc)
 		if err != nil {
 			return nil, nil, err
@@ -46,18 +46,18 @@ func Manifest(input []byte, id string, settings config.Stamp) (output []byte, le
 	}
 	wanted, leftOut := kinds.choose()
 
-	var edits []yamledit.Edit
+	var edits []edit.Edit
 	for _, doc := range documents {
 		if slices.ContainsFunc(slices.Collect(maps.Keys(doc.kinds)), func(kind groupKind) bool { return wanted[kind] }) {
 			docEdits, err := tagDocument(doc.Document, wanted, id)
 			if err != nil {
 				return nil, nil, err
 			}
-			edits = append(edits, yamledit.Shift(docEdits, doc.Offset)...)
+			edits = append(edits, edit.Shift(docEdits, doc.Offset)...)
 		}
 	}
-	if output, err = yamlstream.EncodeLike(input, text, yamledit.Apply(text, edits)); err != nil {
-		return nil, nil, yamlstream.FileProblem(inputName, err)
+	if output, err = manifest.EncodeLike(input, text, edit.Apply(text, edits)); err != nil {
+		return nil, nil, manifest.FileProblem(inputName, err)
 	}
 	return output, leftOut, nil
 }
@@ -69,7 +69,7 @@ type object struct {
 	node    *yaml.Node
 }
 
-func parse(doc yamlstream.Document) (roots []*yaml.Node, objects []object, err error) {
+func parse(doc manifest.Document) (roots []*yaml.Node, objects []object, err error) {
 	roots, problem := doc.Parse()
 	if problem != nil {
 		return nil, nil, problem
@@ -77,7 +77,7 @@ func parse(doc yamlstream.Document) (roots []*yaml.Node, objects []object, err e
 	var f finder
 	for _, root := range roots {
 		if culprit, err := f.visit(root, "", ""); err != nil {
-			return nil, nil, &yamlstream.Problem{File: doc.File, Line: doc.LineFinder()(culprit), Cause: err}
+			return nil, nil, &manifest.Problem{File: doc.File, Line: doc.LineFinder()(culprit), Cause: err}
 		}
 	}
 	return roots, f.objects, nil

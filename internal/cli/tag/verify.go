@@ -5,7 +5,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -17,7 +17,7 @@ type comparison struct {
 
 // isFaithful reports whether edited reads as the old values with the IDs set, and nothing else.
 func (c comparison) isFaithful(old []*yaml.Node, edited []byte) bool {
-	roots, problem := yamlstream.Document{Text: edited}.Parse()
+	roots, problem := manifest.Document{Text: edited}.Parse()
 	return problem == nil && slices.EqualFunc(old, roots, c.sameObjects)
 }
 

@@ -10,10 +10,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/cli/check/manifest"
+	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/text/yamledit"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -34,28 +34,28 @@ type Selector func(*crdpolicy.CRD) []crdpolicy.Violation
 // back as it is, with no changes: it may be a template, whose text is not what gets installed.
 // So does any file once ctx has ended.
 func Text(ctx context.Context, text []byte, selected Selector) ([]byte, []Change) {
-	var edits []yamledit.Edit
+	var edits []edit.Edit
 	var changes []Change
-	for doc := range yamlstream.Split("", bytes.NewReader(text)) {
+	for doc := range manifest.Split("", bytes.NewReader(text)) {
 		roots, problem := doc.Parse()
 		if problem != nil || ctx.Err() != nil {
 			return text, nil
 		}
 		docEdits, docChanges := fixDocument(doc, roots, selected)
-		edits = append(edits, yamledit.Shift(docEdits, doc.Offset)...)
+		edits = append(edits, edit.Shift(docEdits, doc.Offset)...)
 		changes = append(changes, docChanges...)
 	}
-	return yamledit.Apply(text, edits), changes
+	return edit.Apply(text, edits), changes
 }
 
 var errNoSafeEdit = errors.New("an edit here would change something else too, as through a shared anchor")
 
-func fixDocument(doc yamlstream.Document, roots []*yaml.Node, selected Selector) ([]yamledit.Edit, []Change) {
-	var insertions []yamledit.Insertion
+func fixDocument(doc manifest.Document, roots []*yaml.Node, selected Selector) ([]edit.Edit, []Change) {
+	var insertions []edit.Insertion
 	additions := map[string]*yaml.Node{} // those that are made, by their text
 	var changes []Change
-	taken := map[yamledit.Slot]bool{}    // Versions may share a schema through an anchor.
-	crds, _ := manifest.CRDs(doc, roots) // The check that follows reports the problems.
+	taken := map[edit.Slot]bool{}       // Versions may share a schema through an anchor.
+	crds, _ := crdfile.CRDs(doc, roots) // The check that follows reports the problems.
 	for _, crd := range crds {
 		for _, finding := range selected(crd.CRD) {
 			added, planned, refusal := plan(crd.Entry(finding), finding.Rule)
@@ -71,10 +71,10 @@ func fixDocument(doc yamlstream.Document, roots []*yaml.Node, selected Selector)
 		return nil, changes
 	}
 	// YAML has too many forms to be sure of an edit, so the result is parsed and compared with the original.
-	source := yamledit.NewSource(doc.Text)
-	for _, place := range []yamledit.Placement{source.InOrder, source.BeforeLastKey} {
+	source := edit.NewSource(doc.Text)
+	for _, place := range []edit.Placement{source.InOrder, source.BeforeLastKey} {
 		edits := source.Insert(insertions, place)
-		if isFaithful(roots, yamledit.Apply(doc.Text, edits), insertions, additions) {
+		if isFaithful(roots, edit.Apply(doc.Text, edits), insertions, additions) {
 			return edits, changes
 		}
 	}

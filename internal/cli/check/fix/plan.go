@@ -9,13 +9,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/text/yamledit"
+	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
 // insertion is the part of a rule's addition that one version lacks.
 type insertion struct {
-	yamledit.Insertion
+	edit.Insertion
 	origin *yaml.Node // the whole addition
 }
 
@@ -30,7 +30,7 @@ func plan(entry *yaml.Node, rule *crdpolicy.Rule) (added []crdpolicy.Addition, i
 			if err := obstacle(entry, parsed[0]); err != nil {
 				return nil, nil, err
 			}
-			added, insertions = append(added, addition), append(insertions, insertion{yamledit.Insertion{Slot: free, Value: value}, parsed[0]})
+			added, insertions = append(added, addition), append(insertions, insertion{edit.Insertion{Slot: free, Value: value}, parsed[0]})
 		}
 	}
 	if len(added) == 0 {
@@ -40,15 +40,15 @@ func plan(entry *yaml.Node, rule *crdpolicy.Rule) (added []crdpolicy.Addition, i
 }
 
 // firstFreeSlot follows the first keys of wanted down from parent. The value is nil if all are there.
-func firstFreeSlot(parent, wanted *yaml.Node) (free yamledit.Slot, value *yaml.Node) {
+func firstFreeSlot(parent, wanted *yaml.Node) (free edit.Slot, value *yaml.Node) {
 	if !yamltree.IsMapping(parent) || !yamltree.IsMapping(wanted) || len(wanted.Content) == 0 {
-		return yamledit.Slot{}, nil
+		return edit.Slot{}, nil
 	}
 	first := yamltree.Members(wanted)[0]
 	if existing := yamltree.Find(parent, first.Name).Value; !yamltree.IsNull(existing) {
 		return firstFreeSlot(existing, first.Value)
 	}
-	return yamledit.Slot{Parent: parent, Name: first.Name}, first.Value
+	return edit.Slot{Parent: parent, Name: first.Name}, first.Value
 }
 
 // obstacle returns why an addition would break the CRD or its objects.

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/text/yamledit"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -17,9 +17,9 @@ import (
 var entryPath = regexp.MustCompile(`^(/items/\*|/\*)*/spec/versions/\*/`)
 
 // isFaithful reports whether edited reads as the old values with the insertions, and nothing else.
-func isFaithful(old []*yaml.Node, edited []byte, insertions []yamledit.Insertion, additions map[string]*yaml.Node) bool {
-	roots, problem := yamlstream.Document{Text: edited}.Parse()
-	c := comparison{map[*yaml.Node][]yamledit.Insertion{}, additions}
+func isFaithful(old []*yaml.Node, edited []byte, insertions []edit.Insertion, additions map[string]*yaml.Node) bool {
+	roots, problem := manifest.Document{Text: edited}.Parse()
+	c := comparison{map[*yaml.Node][]edit.Insertion{}, additions}
 	for _, in := range insertions {
 		c.inserted[in.Parent] = append(c.inserted[in.Parent], in)
 	}
@@ -27,7 +27,7 @@ func isFaithful(old []*yaml.Node, edited []byte, insertions []yamledit.Insertion
 }
 
 type comparison struct {
-	inserted  map[*yaml.Node][]yamledit.Insertion // by parent
+	inserted  map[*yaml.Node][]edit.Insertion // by parent
 	additions map[string]*yaml.Node
 }
 

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/cli/check/manifest"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 // Report is the result of one run.
 type Report struct {
 	CRDs     []CRD
-	Problems []*yamlstream.Problem
+	Problems []*manifest.Problem
 }
 
 // CRD is one CRD that was judged.

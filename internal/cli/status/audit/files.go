@@ -15,10 +15,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"genstamp.io/genstamp/internal/cli/check/manifest"
-	"genstamp.io/genstamp/internal/cli/status/saved"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 // RunFiles audits saved objects. CRDs among them serve as schemas, and are not judged.
@@ -35,7 +34,7 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 	s.packer, _ = flate.NewWriter(&s.packed, flate.BestSpeed) // Only a bad level is an error.
 	allEmpty := true
 	for _, file := range files {
-		empty, err := saved.ReadFile(file, stdin, func(o saved.Object) error { return errors.Join(s.hold(o), ctx.Err()) })
+		empty, err := manifest.ReadFile(file, stdin, func(o manifest.Object) error { return errors.Join(s.hold(o), ctx.Err()) })
 		if err != nil {
 			return nil, err
 		}
@@ -58,11 +57,11 @@ type savedObjects struct {
 
 type heldObject struct {
 	kind  schema.GroupVersionKind
-	place saved.Place
+	place manifest.Place
 	size  int
 }
 
-func (s *savedObjects) hold(o saved.Object) error {
+func (s *savedObjects) hold(o manifest.Object) error {
 	if o.Name == "" {
 		return o.Unnamed()
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"genstamp.io/genstamp/internal/cli/status/saved"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -38,7 +38,7 @@ const (
 )
 
 // FromManifest returns the target that a manifest describes. It is in namespace unless it names another.
-func FromManifest(manifest saved.Object, namespace string) Target {
+func FromManifest(manifest manifest.Object, namespace string) Target {
 	t := Target{InRelease: true, Ref: kube.Ref{
 		Kind: kube.Kind{Group: manifest.Group, Version: manifest.Version, Kind: manifest.Kind},
 		Key:  kube.Key{Namespace: cmp.Or(manifest.Namespace, namespace), Name: manifest.Name},

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 // Stdin is the path that stands for standard input.
@@ -19,7 +17,7 @@ var extensions = []string{".yaml", ".yml", ".json"}
 
 // Files lists what paths name, each file once. A folder gives the YAML and JSON files at any depth
 // below it, in order of name, without those in hidden folders.
-func Files(paths []string) ([]string, []*yamlstream.Problem) {
+func Files(paths []string) ([]string, []*Problem) {
 	f := finder{seen: map[string]bool{}}
 	for _, path := range paths {
 		f.visit(path, true)
@@ -29,7 +27,7 @@ func Files(paths []string) ([]string, []*yamlstream.Problem) {
 
 type finder struct {
 	files    []string
-	problems []*yamlstream.Problem
+	problems []*Problem
 	seen     map[string]bool
 }
 
@@ -40,7 +38,7 @@ func (f *finder) visit(path string, named bool) {
 		f.add(path)
 	case err != nil:
 		if named || isManifest {
-			f.problems = append(f.problems, yamlstream.FileProblem(path, err))
+			f.problems = append(f.problems, FileProblem(path, err))
 		}
 	case info.IsDir():
 		if named || !strings.HasPrefix(filepath.Base(path), ".") {
@@ -63,7 +61,7 @@ func (f *finder) walk(folder string) {
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		f.problems = append(f.problems, yamlstream.FileProblem(folder, err))
+		f.problems = append(f.problems, FileProblem(folder, err))
 	}
 	for _, entry := range entries {
 		f.visit(filepath.Join(folder, entry.Name()), false)
@@ -81,4 +79,12 @@ func (f *finder) isNew(path string) bool {
 	seen := f.seen[path]
 	f.seen[path] = true
 	return !seen
+}
+
+// Open refuses a file that is too large before any of it is read.
+func Open(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+		return nil, ErrFileTooLarge
+	}
+	return os.Open(path)
 }

@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 // File is a whole file, loaded to be edited.
@@ -21,20 +19,20 @@ type File struct {
 
 // Load reads a file to edit it.
 func Load(path string) (*File, error) {
-	file, err := open(path)
+	file, err := Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	raw, readErr := io.ReadAll(file)
-	text, err := io.ReadAll(yamlstream.Decode(bytes.NewReader(raw)))
+	text, err := io.ReadAll(Decode(bytes.NewReader(raw)))
 	return &File{path, text, raw}, cmp.Or(readErr, err)
 }
 
 // Save replaces the file's text in one step, and keeps its encoding, its mode and symbolic links to it.
 // It refuses if the file has changed since Load.
 func (f *File) Save(text []byte) error {
-	encoded, encodeErr := yamlstream.EncodeLike(f.raw, f.Text, text)
+	encoded, encodeErr := EncodeLike(f.raw, f.Text, text)
 	target, linkErr := filepath.EvalSymlinks(f.Path)
 	info, statErr := os.Stat(target)
 	if err := cmp.Or(encodeErr, linkErr, statErr); err != nil {

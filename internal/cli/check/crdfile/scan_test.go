@@ -1,4 +1,4 @@
-package manifest
+package crdfile
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 const widget = `apiVersion: apiextensions.k8s.io/v1
@@ -120,7 +120,7 @@ func TestEveryFormOfAFileGivesTheSameFinding(t *testing.T) {
 		for _, line := range c.lines {
 			want = append(want, fmt.Sprint(line, " missing"))
 		}
-		if got := scanned(t, strings.NewReader(c.text), Stdin); !slices.Equal(got, want) {
+		if got := scanned(t, strings.NewReader(c.text), manifest.Stdin); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -157,7 +157,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		"deep JSON":            {strings.Repeat(`{"a":`, 100_000), "1: nested deeper than the limit of 500 levels"},
 		"deep YAML":            {"a: " + strings.Repeat("[", 100_000), "1: nested deeper than the limit of 500 levels"},
 	} {
-		if got := scanned(t, strings.NewReader(c.text), Stdin); !slices.Equal(got, []string{c.want}) {
+		if got := scanned(t, strings.NewReader(c.text), manifest.Stdin); !slices.Equal(got, []string{c.want}) {
 			t.Errorf("%s:\ngot  %q\nwant %q", name, got, c.want)
 		}
 	}
@@ -170,7 +170,7 @@ func TestResultsKeepTheirOrderAroundABrokenDocument(t *testing.T) {
 		text.WriteString(widget + "---\n@\n---\n")
 		want = append(want, fmt.Sprint(17*i+14, " missing"), fmt.Sprint(17*i+16, ": not valid YAML: found character that cannot start any token"))
 	}
-	if got := scanned(t, strings.NewReader(text.String()), Stdin); !slices.Equal(got, want) {
+	if got := scanned(t, strings.NewReader(text.String()), manifest.Stdin); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
@@ -182,16 +182,16 @@ func (e endless) Read(buffer []byte) (int, error) { return copy(buffer, e), nil 
 
 func TestSizeLimits(t *testing.T) {
 	huge := filepath.Join(t.TempDir(), "huge.yaml")
-	if err := errors.Join(os.WriteFile(huge, nil, 0o600), os.Truncate(huge, yamlstream.MaxFileBytes+1)); err != nil {
+	if err := errors.Join(os.WriteFile(huge, nil, 0o600), os.Truncate(huge, manifest.MaxFileBytes+1)); err != nil {
 		t.Fatal(err)
 	}
-	got := scanned(t, endless(strings.Repeat("x", 4096)), huge, Stdin)
+	got := scanned(t, endless(strings.Repeat("x", 4096)), huge, manifest.Stdin)
 	want := []string{"0: the file is larger than the limit of 256 MiB", "1: the document is larger than the limit of 64 MiB"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	for doc := range yamlstream.Split("stream", endless("---"+strings.Repeat(" ", 4000)+"\n")) {
-		if _, problem := doc.Parse(); !errors.Is(problem, yamlstream.ErrFileTooLarge) {
+	for doc := range manifest.Split("stream", endless("---"+strings.Repeat(" ", 4000)+"\n")) {
+		if _, problem := doc.Parse(); !errors.Is(problem, manifest.ErrFileTooLarge) {
 			t.Errorf("an endless stream of documents: %v", problem)
 		}
 	}
@@ -202,7 +202,7 @@ func TestScanStopsWhileInputIsSilent(t *testing.T) {
 	defer writer.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := Scan(ctx, []string{Stdin}, silent, func(string, CRD) int { return 0 }, func(Result[int]) {}); !errors.Is(err, context.Canceled) {
+	if err := Scan(ctx, []string{manifest.Stdin}, silent, func(string, CRD) int { return 0 }, func(Result[int]) {}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,6 +1,4 @@
-// Package saved reads objects from files, be they manifests or what kubectl get prints: YAML or JSON, alone,
-// in Lists or in several documents. A long List is read a part at a time, so memory does not grow with it.
-package saved
+package manifest
 
 import (
 	"bufio"
@@ -14,15 +12,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"genstamp.io/genstamp/internal/cli/check/manifest"
 	"genstamp.io/genstamp/internal/text/jsonscan"
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 // batchBytes is about how much text is parsed at once. Its tree takes some thirty times that.
 const batchBytes = 128 << 10
 
-var errTooLarge = fmt.Errorf("a document, or an entry of a List, is larger than the limit of %d MiB", yamlstream.MaxDocumentBytes>>20)
+var errTooLarge = fmt.Errorf("a document, or an entry of a List, is larger than the limit of %d MiB", MaxDocumentBytes>>20)
 
 // Place is where an object starts.
 type Place struct {
@@ -32,7 +28,7 @@ type Place struct {
 
 // Blame puts the place before an error.
 func (p Place) Blame(cause error) error {
-	return &yamlstream.Problem{File: p.File, Line: p.Line, Cause: cause}
+	return &Problem{File: p.File, Line: p.Line, Cause: cause}
 }
 
 // Object is one saved object. Its JSON is valid only during the call that it is passed to.
@@ -48,10 +44,10 @@ type Object struct {
 // Unnamed is the error for an object that needs a name, and has none.
 func (o Object) Unnamed() error { return fmt.Errorf("a %s has no metadata.name", o.Kind) }
 
-// ReadFile is Read for a path, which may be manifest.Stdin.
+// ReadFile is Read for a path, which may be Stdin.
 func ReadFile(path string, stdin io.Reader, each func(Object) error) (empty bool, err error) {
-	if path == manifest.Stdin {
-		return Read(manifest.StdinName, stdin, each)
+	if path == Stdin {
+		return Read(StdinName, stdin, each)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -64,7 +60,7 @@ func ReadFile(path string, stdin io.Reader, each func(Object) error) (empty bool
 // Read calls each for every object in a file's bytes. A List with no entries does not count as empty.
 func Read(file string, content io.Reader, each func(Object) error) (empty bool, err error) {
 	r := &reader{file: file, each: each, empty: true}
-	text := bufio.NewReaderSize(yamlstream.Decode(content), batchBytes)
+	text := bufio.NewReaderSize(Decode(content), batchBytes)
 	start, err := text.Peek(batchBytes)
 	switch {
 	case err == nil && startsAsJSON(start):
@@ -72,7 +68,7 @@ func Read(file string, content io.Reader, each func(Object) error) (empty bool, 
 	case err == nil, errors.Is(err, io.EOF):
 		err = r.readYAML(text, 1)
 	default:
-		err = yamlstream.FileProblem(file, err)
+		err = FileProblem(file, err)
 	}
 	return r.empty, err
 }

@@ -1,4 +1,4 @@
-package manifest
+package crdfile
 
 import (
 	"context"
@@ -6,21 +6,20 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 // Result is what became of one document, or of a file that could not be read.
 type Result[T any] struct {
 	Values   []T // one for each CRD
-	Problems []*yamlstream.Problem
+	Problems []*manifest.Problem
 }
 
-var errTemplate = fmt.Errorf("%w: helm template --include-crds CHART | genstamp check -", yamlstream.ErrTemplate)
+var errTemplate = fmt.Errorf("%w: helm template --include-crds CHART | genstamp check -", manifest.ErrTemplate)
 
 // backlog is how many results may wait behind a large document before parsing pauses.
 const backlog = 64
@@ -55,7 +54,7 @@ func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract f
 				return context.Cause(ctx)
 			}
 			result := <-next
-			if len(result.Problems) == 0 || !errors.Is(result.Problems[0], yamlstream.ErrTemplate) {
+			if len(result.Problems) == 0 || !errors.Is(result.Problems[0], manifest.ErrTemplate) {
 				collect(result)
 			} else if file := result.Problems[0].File; file != lastTemplate { // Say it once for each file.
 				lastTemplate = file
@@ -65,13 +64,13 @@ func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract f
 	}
 }
 
-func scanDocument[T any](doc yamlstream.Document, extract func(string, CRD) T) Result[T] {
+func scanDocument[T any](doc manifest.Document, extract func(string, CRD) T) Result[T] {
 	roots, problem := doc.Parse()
 	if problem != nil {
-		if errors.Is(problem, yamlstream.ErrTemplate) {
+		if errors.Is(problem, manifest.ErrTemplate) {
 			problem.Cause = errTemplate
 		}
-		return Result[T]{Problems: []*yamlstream.Problem{problem}}
+		return Result[T]{Problems: []*manifest.Problem{problem}}
 	}
 	crds, problems := CRDs(doc, roots)
 	result := Result[T]{Problems: problems}
@@ -81,25 +80,17 @@ func scanDocument[T any](doc yamlstream.Document, extract func(string, CRD) T) R
 	return result
 }
 
-func documents(path string, stdin io.Reader) iter.Seq[yamlstream.Document] {
-	if path == Stdin {
-		return yamlstream.Split(StdinName, yamlstream.Decode(stdin))
+func documents(path string, stdin io.Reader) iter.Seq[manifest.Document] {
+	if path == manifest.Stdin {
+		return manifest.Split(manifest.StdinName, manifest.Decode(stdin))
 	}
-	return func(yield func(yamlstream.Document) bool) {
-		file, err := open(path)
+	return func(yield func(manifest.Document) bool) {
+		file, err := manifest.Open(path)
 		if err != nil {
-			yield(yamlstream.Document{Unreadable: yamlstream.FileProblem(path, err)})
+			yield(manifest.Document{Unreadable: manifest.FileProblem(path, err)})
 			return
 		}
 		defer file.Close()
-		yamlstream.Split(path, yamlstream.Decode(file))(yield)
+		manifest.Split(path, manifest.Decode(file))(yield)
 	}
-}
-
-// open refuses a file that is too large before any of it is read.
-func open(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > yamlstream.MaxFileBytes {
-		return nil, yamlstream.ErrFileTooLarge
-	}
-	return os.Open(path)
 }

@@ -1,6 +1,6 @@
-// Package yamledit changes values in YAML and JSON text, and leaves comments, quoting and line endings alone.
+// Package edit changes values in YAML and JSON text, and leaves comments, quoting and line endings alone.
 // YAML has too many forms to be sure of an edit, so parse the result and compare it with the original.
-package yamledit
+package edit
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package yamledit
+package edit
 
 import (
 	"bytes"
@@ -8,20 +8,20 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
 // Source is the text of a document, and turns insertions into edits of it.
 type Source struct {
 	text      []byte
-	positions *yamlstream.Positions
+	positions *manifest.Positions
 	newline   string
 }
 
 // NewSource indexes the text that a document was parsed from.
 func NewSource(text []byte) Source {
-	s := Source{text, yamlstream.NewPositions(text), "\n"}
+	s := Source{text, manifest.NewPositions(text), "\n"}
 	switch line, _, hasLF := bytes.Cut(text, []byte("\n")); {
 	case !hasLF && bytes.Contains(line, []byte("\r")): // Edits hold only offsets, so they can be planned on a copy.
 		s.text, s.newline = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), "\r"

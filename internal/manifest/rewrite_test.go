@@ -38,9 +38,12 @@ func appendThroughLink(t *testing.T, content string, mode fs.FileMode) (string, 
 }
 
 func TestSaveKeepsTheEncoding(t *testing.T) {
-	for _, e := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, utf16LE, utf16BE} {
-		got, err := appendThroughLink(t, encoded(t, e, "a: ä\n"), 0o640)
-		if want := encoded(t, e, "a: ä\nb: ü\n"); err != nil || got != want {
+	for _, e := range []encoding.Encoding{
+		unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		before, _ := e.NewEncoder().String("a: ä\n")
+		want, _ := e.NewEncoder().String("a: ä\nb: ü\n")
+		if got, err := appendThroughLink(t, before, 0o640); err != nil || got != want {
 			t.Errorf("%v: got %q, %v; want %q", e, got, err, want)
 		}
 	}

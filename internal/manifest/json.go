@@ -1,4 +1,4 @@
-package yamlstream
+package manifest
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package saved
+package manifest
 
 import (
 	"bytes"
@@ -10,8 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"genstamp.io/genstamp/internal/text/yamlstream"
 )
 
 func newDecoder(text io.Reader) *jsontext.Decoder {
@@ -59,9 +57,9 @@ func (r *reader) readJSON(text io.Reader) error {
 
 // Read is for the decoder.
 func (s *jsonStream) Read(into []byte) (int, error) {
-	room := yamlstream.MaxDocumentBytes + 1 - s.held
+	room := MaxDocumentBytes + 1 - s.held
 	if room <= 0 {
-		return 0, yamlstream.FileProblem(s.file, errTooLarge)
+		return 0, FileProblem(s.file, errTooLarge)
 	}
 	n, err := filling{s.source}.Read(into[:min(len(into), room)])
 	s.held, s.newlines = s.held+n, s.newlines+countNewlines(into[:n])

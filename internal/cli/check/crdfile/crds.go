@@ -1,5 +1,5 @@
-// Package manifest finds the CRDs in YAML and JSON files, and remembers where each part of them is.
-package manifest
+// Package crdfile finds the CRDs in YAML and JSON files, and remembers where each part of them is.
+package crdfile
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/text/yamlstream"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -33,7 +33,7 @@ type CRD struct {
 }
 
 // CRDs returns the CRDs among the values that Parse gave, those in lists included.
-func CRDs(d yamlstream.Document, roots []*yaml.Node) ([]CRD, []*yamlstream.Problem) {
+func CRDs(d manifest.Document, roots []*yaml.Node) ([]CRD, []*manifest.Problem) {
 	c := collector{file: d.File, lineOf: d.LineFinder()}
 	for _, root := range roots {
 		c.visit(root, objectType{})
@@ -47,11 +47,11 @@ type collector struct {
 	file     string
 	lineOf   func(*yaml.Node) int
 	crds     []CRD
-	problems []*yamlstream.Problem
+	problems []*manifest.Problem
 }
 
 func (c *collector) refuse(at *yaml.Node, cause error) {
-	c.problems = append(c.problems, &yamlstream.Problem{File: c.file, Line: c.lineOf(at), Cause: cause})
+	c.problems = append(c.problems, &manifest.Problem{File: c.file, Line: c.lineOf(at), Cause: cause})
 }
 
 // visit looks for CRDs in node. The items of a typed list name no type of their own, so the list implies one.

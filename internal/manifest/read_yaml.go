@@ -1,4 +1,4 @@
-package saved
+package manifest
 
 import (
 	"bufio"
@@ -10,17 +10,16 @@ import (
 	"go.yaml.in/yaml/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"genstamp.io/genstamp/internal/text/yamlstream"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
 // readYAML cuts text into documents, and a long List into short ones that repeat what stands above its entries.
 // Parsed whole, the YAML of 10,000 objects would take a gigabyte. Only a short List can thus share anchors.
 func (r *reader) readYAML(text io.Reader, firstLine int) error {
-	doc := yamlstream.Document{File: r.file, Line: firstLine}
+	doc := Document{File: r.file, Line: firstLine}
 	entriesAt, dashIndent := 0, -1 // while in a List's entries
 	lines := bufio.NewScanner(filling{text})
-	lines.Buffer(nil, yamlstream.MaxDocumentBytes)
+	lines.Buffer(nil, MaxDocumentBytes)
 	lines.Split(scanLines)
 	for number := firstLine; lines.Scan(); number++ {
 		line := bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")) // Files that were joined with cat keep a mark each.
@@ -31,7 +30,7 @@ func (r *reader) readYAML(text io.Reader, firstLine int) error {
 				return err
 			}
 			doc.Line, doc.Text, entriesAt, line = number, doc.Text[:0], 0, line[len("---"):]
-		case len(doc.Text) > yamlstream.MaxDocumentBytes:
+		case len(doc.Text) > MaxDocumentBytes:
 			return Place{r.file, doc.Line}.Blame(errTooLarge)
 		case entriesAt > 0 && startsWithToken(content, "-") && (dashIndent < 0 || indent == dashIndent):
 			if dashIndent = indent; len(doc.Text)-entriesAt > batchBytes {
@@ -52,7 +51,7 @@ func (r *reader) readYAML(text io.Reader, firstLine int) error {
 	case errors.Is(err, bufio.ErrTooLong):
 		return Place{r.file, doc.Line}.Blame(errTooLarge)
 	case err != nil:
-		return yamlstream.FileProblem(r.file, err)
+		return FileProblem(r.file, err)
 	}
 	return r.parse(doc)
 }
@@ -81,7 +80,7 @@ func startsWithToken(line []byte, token string) bool {
 	return found && (len(rest) == 0 || bytes.ContainsAny(rest[:1], " \t#"))
 }
 
-func (r *reader) parse(doc yamlstream.Document) error {
+func (r *reader) parse(doc Document) error {
 	roots, problem := doc.Parse()
 	if problem != nil {
 		return problem

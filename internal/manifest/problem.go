@@ -1,6 +1,6 @@
-// Package yamlstream cuts YAML and JSON text into documents and parses them as kubectl does. It
+// Package manifest cuts YAML and JSON text into documents and parses them as kubectl does. It
 // remembers where each value is, for messages and for edits.
-package yamlstream
+package manifest
 
 import (
 	"errors"
