@@ -15,7 +15,7 @@ func cataloguePage() string {
 		for _, fact := range meaning.Trait.Facts() {
 			fmt.Fprintf(&page, "| [%s](https://github.com/%s/blob/%s/%s) | `%s` | %s |\n",
 				fact.Project, fact.Source.Repository, fact.Source.Commit, fact.Source.Path,
-				strings.Join(slices.Concat(fact.Kinds, fact.Groups, fact.Users, fact.Webhooks), "`, `"), markdownCell.Replace(fact.Note)+details(fact))
+				strings.Join(slices.Concat(fact.Kinds, fact.Groups, fact.Users, fact.Webhooks, fact.Managers), "`, `"), markdownCell.Replace(fact.Note)+details(fact))
 		}
 	}
 	return page.String() + "\n"

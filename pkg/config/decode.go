@@ -20,21 +20,25 @@ type enum interface{ choices() []string }
 
 func (Level) choices() []string { return []string{"deny", "warn", "off"} }
 
+func (Scope) choices() []string { return []string{"all", "known"} }
+
+type decoder struct{ skipUnknownKeys bool }
+
 // decode fills target from node, by the yaml tags of its fields. The library's strict mode names Go
 // types in its errors; this names the line and the key, such as crds.overrides[2].level.
-func decode(node *yaml.Node, target reflect.Value, key string) error {
+func (d decoder) decode(node *yaml.Node, target reflect.Value, key string) error {
 	switch kind := target.Kind(); {
 	case node.Kind == yaml.AliasNode:
-		return decode(node.Alias, target, key)
+		return d.decode(node.Alias, target, key)
 	case yamltree.IsNull(node):
 		return nil
 	case kind == reflect.Pointer:
 		target.Set(reflect.New(target.Type().Elem()))
-		return decode(node, target.Elem(), key)
+		return d.decode(node, target.Elem(), key)
 	case kind == reflect.Slice:
-		return decodeList(node, target, key)
+		return d.decodeList(node, target, key)
 	case kind == reflect.Map, kind == reflect.Struct && target.Type() != reflect.TypeFor[time.Time]():
-		return decodeMapping(node, target, key)
+		return d.decodeMapping(node, target, key)
 	}
 	if expected, ok := decodeScalar(node, target); !ok {
 		return mismatch(node, key, expected)
@@ -65,18 +69,18 @@ func decodeScalar(node *yaml.Node, target reflect.Value) (expected string, ok bo
 	return cmp.Or(map[reflect.Kind]string{reflect.Bool: "true or false", reflect.String: "text"}[target.Kind()], "a number"), ok
 }
 
-func decodeList(node *yaml.Node, list reflect.Value, key string) (err error) {
+func (d decoder) decodeList(node *yaml.Node, list reflect.Value, key string) (err error) {
 	if node.Kind != yaml.SequenceNode {
 		return mismatch(node, key, "a list")
 	}
 	list.Set(reflect.MakeSlice(list.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
-		err = cmp.Or(err, decode(item, list.Index(i), fmt.Sprintf("%s[%d]", key, i)))
+		err = cmp.Or(err, d.decode(item, list.Index(i), fmt.Sprintf("%s[%d]", key, i)))
 	}
 	return err
 }
 
-func decodeMapping(node *yaml.Node, target reflect.Value, key string) (err error) {
+func (d decoder) decodeMapping(node *yaml.Node, target reflect.Value, key string) (err error) {
 	var members map[string]yaml.Node
 	if node.Kind != yaml.MappingNode || node.Decode(&members) != nil {
 		return mismatch(node, key, "keys with values")
@@ -85,15 +89,15 @@ func decodeMapping(node *yaml.Node, target reflect.Value, key string) (err error
 		target.Set(reflect.MakeMap(target.Type()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		err = cmp.Or(err, decodeMember(new(members[name]), target, name, strings.TrimPrefix(key+"."+safetext.Line(name), ".")))
+		err = cmp.Or(err, d.decodeMember(new(members[name]), target, name, strings.TrimPrefix(key+"."+safetext.Line(name), ".")))
 	}
 	return err
 }
 
-func decodeMember(node *yaml.Node, parent reflect.Value, name, key string) error {
+func (d decoder) decodeMember(node *yaml.Node, parent reflect.Value, name, key string) error {
 	if parent.Kind() == reflect.Map {
 		value := reflect.New(parent.Type().Elem()).Elem()
-		err := decode(node, value, key)
+		err := d.decode(node, value, key)
 		parent.SetMapIndex(reflect.ValueOf(name).Convert(parent.Type().Key()), value)
 		return err
 	}
@@ -102,10 +106,13 @@ func decodeMember(node *yaml.Node, parent reflect.Value, name, key string) error
 		switch tag, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); tag {
 		case "", "-":
 		case name:
-			return decode(node, parent.FieldByIndex(field.Index), key)
+			return d.decode(node, parent.FieldByIndex(field.Index), key)
 		default:
 			known = append(known, tag)
 		}
+	}
+	if d.skipUnknownKeys {
+		return nil
 	}
 	return fmt.Errorf("line %d: %s: unknown key; the keys here are %s", node.Line, key, strings.Join(known, ", "))
 }

@@ -34,7 +34,7 @@ func decodeSample(t *testing.T, text string) (got sample, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = decode(roots[0], reflect.ValueOf(&got).Elem(), "")
+	err = (decoder{}).decode(roots[0], reflect.ValueOf(&got).Elem(), "")
 	return got, err
 }
 

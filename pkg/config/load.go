@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
@@ -38,7 +39,13 @@ func Load(path string) (*Config, error) {
 }
 
 // Parse reads and checks the contents of a configuration file. An error names the key and the cause.
-func Parse(data []byte) (*Config, error) {
+func Parse(data []byte) (*Config, error) { return decoder{}.parse(data) }
+
+// ParseLenient is Parse for a file that a later release may have written. It passes over the keys
+// and the rules that it does not know.
+func ParseLenient(data []byte) (*Config, error) { return decoder{skipUnknownKeys: true}.parse(data) }
+
+func (d decoder) parse(data []byte) (*Config, error) {
 	if len(data) > maxFileBytes {
 		return nil, errors.New("the file is larger than the limit of 1 MiB")
 	}
@@ -51,8 +58,11 @@ func Parse(data []byte) (*Config, error) {
 		return nil, err
 	}
 	config := Default()
-	if err := decode(root, reflect.ValueOf(config).Elem(), ""); err != nil {
+	if err := d.decode(root, reflect.ValueOf(config).Elem(), ""); err != nil {
 		return nil, err
+	}
+	if d.skipUnknownKeys {
+		maps.DeleteFunc(config.CRDs.Rules, func(id string, _ Level) bool { return !isRule(id) })
 	}
 	if err := config.validate(); err != nil {
 		return nil, err

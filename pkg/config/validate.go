@@ -38,9 +38,11 @@ func (c *Config) validate() error {
 	return errors.Join(p...)
 }
 
+func isRule(id string) bool { return crdpolicy.Lookup(crdpolicy.RuleID(id)) != nil }
+
 func (c CRDs) validate(p *problems) {
 	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
-		if crdpolicy.Lookup(crdpolicy.RuleID(id)) == nil {
+		if !isRule(id) {
 			p.addf("crds.rules."+id, "unknown rule; the rules are %s", strings.Join(crdpolicy.IDs(), ", "))
 		} else if c.Rules[id] == "" {
 			p.addf("crds.rules."+id, "needs a level: deny, warn or off")
@@ -73,7 +75,20 @@ func (m Match) validate(key string, p *problems) {
 	}
 }
 
+// ValidGroup reports whether an entry of Stamp.OwnGroups is the name of an API group.
+func ValidGroup(group string) bool { return len(validation.IsDNS1123Subdomain(group)) == 0 }
+
 func (s Stamp) validate(p *problems) {
+	for i, group := range s.OwnGroups {
+		if !ValidGroup(group) {
+			p.addf(fmt.Sprintf("stamp.ownGroups[%d]", i), "%q is not an API group, such as example.com", group)
+		}
+	}
+	for i, entry := range s.PlainManagers {
+		if strings.TrimSpace(strings.TrimPrefix(entry, "!")) == "" {
+			p.addf(fmt.Sprintf("stamp.plainManagers[%d]", i), "needs the name of a field manager, such as Terraform")
+		}
+	}
 	for i, annotation := range s.RequestAnnotations {
 		validateAnnotation(fmt.Sprintf("stamp.requestAnnotations[%d]", i), annotation, p)
 	}

@@ -15,8 +15,8 @@ const (
 	// longestPause between two rounds of one fight. It covers controllers that resync every minute.
 	longestPause = 2 * time.Minute
 	yieldFor     = 10 * time.Minute
-	// mostFights are remembered, at about 150 bytes each. The least recent is forgotten first.
-	mostFights = 10_000
+	// maxFights are remembered, at about 150 bytes each. The least recent is forgotten first.
+	maxFights = 10_000
 )
 
 // fightOver is one patch of one object.
@@ -33,7 +33,7 @@ type fights struct {
 }
 
 func newFights(clock cache.Clock) *fights {
-	return &fights{seed: maphash.MakeSeed(), rounds: cache.NewLRUExpireCacheWithClock(mostFights, clock)}
+	return &fights{seed: maphash.MakeSeed(), rounds: cache.NewLRUExpireCacheWithClock(maxFights, clock)}
 }
 
 // yields counts a round, unless it is a dry run, and reports whether to give the client its way.

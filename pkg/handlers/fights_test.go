@@ -34,14 +34,14 @@ func TestWhenTheWebhookYields(t *testing.T) {
 func TestWhatIsRememberedIsBounded(t *testing.T) {
 	fights, registry := newFights(clocktesting.NewFakeClock(time.Now())), prometheus.NewRegistry()
 	metrics := newMetrics(registry, nil)
-	for i := range 2 * mostFights {
+	for i := range 2 * maxFights {
 		fights.yields(fightOver{name: fmt.Sprint(i), round: stamp.Round{Fight: stamp.Recreate}}, false)
 		metrics.countCopiedID(stamp.Owner{Kind: fmt.Sprint("\xff", i)})
 	}
-	if remembered := len(fights.rounds.Keys()); remembered != mostFights {
+	if remembered := len(fights.rounds.Keys()); remembered != maxFights {
 		t.Errorf("%d fights are remembered", remembered)
 	}
-	if counted := sumOf(registry, "genstamp_copied_ids_total"); len(metrics.ownerKinds) > mostOwnerKinds+1 || counted != 2*mostFights {
+	if counted := sumOf(registry, "genstamp_copied_ids_total"); len(metrics.ownerKinds) > mostOwnerKinds+1 || counted != 2*maxFights {
 		t.Errorf("%v copies are counted under %d kinds", counted, len(metrics.ownerKinds))
 	}
 }

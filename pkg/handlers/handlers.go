@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
@@ -22,6 +23,18 @@ import (
 type Handlers struct {
 	ValidateCRD http.Handler
 	Stamp       http.Handler
+}
+
+// The routes of the webhooks, as the chart registers them with the API server.
+const (
+	ValidateCRDPath = "/validate-crd"
+	StampPath       = "/stamp"
+)
+
+// Register mounts both webhooks on a controller-runtime server, such as a manager's GetWebhookServer().
+func Register(server webhook.Server, h Handlers) {
+	server.Register(ValidateCRDPath, h.ValidateCRD)
+	server.Register(StampPath, h.Stamp)
 }
 
 // Cluster is what the webhooks know of their cluster. Its methods must answer from memory.

@@ -85,14 +85,25 @@ func (s *stamper) stamp(req *request[stamp.Object]) (answer response, err error)
 
 // describe gathers all that the decision depends on.
 func (s *stamper) describe(req *request[stamp.Object]) (w stamp.Write, err error) {
+	object, old, err := req.objects()
+	if err != nil {
+		return w, err
+	}
 	resource := req.qualifiedResource()
 	settings := s.settingsOf(resource)
-	w = stamp.Write{
+	mayBeCopied := settings.LeftAsSent
+	if settings.Enabled && s.settings.HasPlainManagers() { // It takes another pass over managedFields.
+		settings = settings.ForManagers(s.settings, object.SpecManagers())
+	}
+	return stamp.Write{
+		Object:       object,
+		Old:          old,
 		User:         req.user,
 		DryRun:       req.dryRun,
 		ByRedeployer: s.settings.IsRedeployer(req.user, req.fieldManager),
 		ByGenstamp:   req.fieldManager == stamp.FieldManager,
-		Unstamped:    !settings.Enabled,
+		Treatment:    treatmentOf(settings),
+		MayBeCopied:  mayBeCopied,
 		RequestKeys:  s.requestKeys,
 		CopyTo:       settings.CopyTo,
 		History:      s.settings.History,
@@ -105,9 +116,18 @@ func (s *stamper) describe(req *request[stamp.Object]) (w stamp.Write, err error
 			}
 			return s.cluster.StrictWebhook(req.group, req.resource, req.kind)
 		},
+	}, nil
+}
+
+func treatmentOf(settings config.StampSettings) stamp.Treatment {
+	switch {
+	case settings.Enabled:
+		return stamp.Stamped
+	case settings.LeftAsSent:
+		return stamp.LeftAsSent
+	default:
+		return stamp.HoldsNoKey
 	}
-	w.Object, w.Old, err = req.objects()
-	return w, err
 }
 
 func (s *stamper) settingsOf(resource string) config.StampSettings {

@@ -27,6 +27,7 @@ type Fact struct {
 	Groups   []string `yaml:"groups"`
 	Users    []string `yaml:"users"`
 	Webhooks []string `yaml:"webhooks"` // the names of admission webhooks
+	Managers []string `yaml:"managers"` // the names of field managers
 	Profile  Profile  `yaml:"profile"`
 	Pause    Pause    `yaml:"pause"`
 	Note     string   `yaml:"note"`
@@ -107,6 +108,11 @@ func (t Trait) OfUser(user string) *Fact {
 // OfWebhook returns the fact that gives an admission webhook this trait, or nil.
 func (t Trait) OfWebhook(name string) *Fact {
 	return t.find(func(f *Fact) bool { return glob.Any(f.Webhooks, name) })
+}
+
+// OfManager returns the fact that gives a field manager this trait, or nil.
+func (t Trait) OfManager(name string) *Fact {
+	return t.find(func(f *Fact) bool { return slices.Contains(f.Managers, name) })
 }
 
 // Groups returns the API groups that have this trait, each as a group or *.suffix.

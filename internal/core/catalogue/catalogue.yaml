@@ -1232,6 +1232,13 @@
       note: "An EventListener's annotations go on its Deployment, while the pod template takes those in the spec."
       source: {repository: tektoncd/triggers, commit: 088902973c89e356b40bc0745618df0e9b2d8198, path: pkg/reconciler/eventlistener/resources/deployment.go}
 
+- project: Terraform's kubernetes provider
+  facts:
+    - fact: plain-manager
+      managers: [Terraform, HashiCorp]
+      note: "kubernetes_manifest applies as Terraform, and fails if the reply's annotations differ from its plan. The typed resources write as HashiCorp, and plan to remove every annotation that they did not set. OpenTofu runs the same provider."
+      source: {repository: hashicorp/terraform-provider-kubernetes, commit: 3a33fb6cc6055853584af1731b1369164c35ffc7, path: kubernetes/provider.go}
+
 - project: TiDB operator
   facts:
     - fact: accepts-unknown-fields

@@ -22,7 +22,7 @@ func TestEveryFactIsWholeAndCitesItsSource(t *testing.T) {
 			switch {
 			case !slices.ContainsFunc(Meanings, func(m Meaning) bool { return m.Trait == f.Trait }):
 				t.Errorf("%s: unknown fact %q", f.Project, f.Trait)
-			case len(patterns) == 0 || slices.ContainsFunc(patterns, func(p string) bool { return !glob.Valid(p) || p != strings.ToLower(p) }):
+			case len(patterns)+len(f.Managers) == 0 || slices.ContainsFunc(patterns, func(p string) bool { return !glob.Valid(p) || p != strings.ToLower(p) }):
 				t.Errorf("%s, %s: want lower-case globs, got %q", f.Project, f.Trait, patterns)
 			case f.Note == "" || !citation.MatchString(f.Source.Repository+" "+f.Source.Commit+" "+f.Source.Path):
 				t.Errorf("%s, %s: want a note and a source, got %q and %+v", f.Project, f.Trait, f.Note, f.Source)
@@ -49,9 +49,10 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 		for _, f := range project.Facts {
 			ofGroups, ofUsers := f.Trait == PlatformCRDs || f.Trait == PlatformObjects, f.Trait == ComparesAnnotations
 			for key, c := range map[string]struct{ given, read, optional bool }{
-				"kinds":    {len(f.Kinds) > 0, !ofGroups && !ofUsers, f.Trait == AcceptsUnknownFields},
+				"kinds":    {len(f.Kinds) > 0, !ofGroups && !ofUsers && f.Trait != PlainManager, f.Trait == AcceptsUnknownFields},
 				"groups":   {len(f.Groups) > 0, ofGroups, false},
 				"users":    {len(f.Users) > 0, ofUsers, false},
+				"managers": {len(f.Managers) > 0, f.Trait == PlainManager, false},
 				"webhooks": {len(f.Webhooks) > 0, f.Trait == AcceptsUnknownFields, true},
 				"profile":  {f.Profile != Profile{}, f.Trait == PlainData || f.Trait == GenerationElsewhere, false},
 				"pause":    {f.Pause.Annotation != "", f.Trait == PausesByAnnotation, false},

@@ -10,6 +10,7 @@ const (
 	DestructiveAnnotations Trait = "destructive-annotations"
 	CopiesAnnotations      Trait = "copies-annotations"
 	ComparesAnnotations    Trait = "compares-annotations"
+	PlainManager           Trait = "plain-manager"
 	AcceptsUnknownFields   Trait = "accepts-unknown-fields"
 	NoWebhook              Trait = "no-webhook"
 	KeepsAnnotations       Trait = "keeps-annotations"
@@ -42,6 +43,8 @@ var Meanings = []Meaning{
 		"These kinds get no generation bump."},
 	{ComparesAnnotations, "Compares annotations exactly, on objects that it does not own",
 		"It would keep undoing the stamp, so the writes of these users are left alone."},
+	{PlainManager, "Fails, or never rests, when an annotation is added to what it wrote",
+		"Under `scope: known`, an object is left as sent if one of these field managers owns part of its spec."},
 	{AcceptsUnknownFields, "Accepts unknown fields",
 		"These kinds get the generation bump although another webhook sees it, and these webhooks never cause it to be withheld."},
 	{PlatformCRDs, "A cluster needs its CRDs before genstamp can run",

@@ -11,6 +11,19 @@ import (
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
+// Treatment is what the webhook may add to an object.
+type Treatment int
+
+// The treatments.
+const (
+	// Stamped objects get a correlation ID.
+	Stamped Treatment = iota
+	// LeftAsSent objects get no annotation. A new request on an unchanged spec raises the generation.
+	LeftAsSent
+	// HoldsNoKey objects get no annotation either, and only RedeployKey raises the generation.
+	HoldsNoKey
+)
+
 // Write is one CREATE or UPDATE, with what is known about its sender and its kind.
 type Write struct {
 	Object *Object
@@ -21,7 +34,8 @@ type Write struct {
 	ByRedeployer bool
 	ByGenstamp   bool // the field manager is FieldManager
 
-	Unstamped   bool     // the kind must hold none of genstamp's annotations
+	Treatment   Treatment
+	MayBeCopied bool     // nothing is known of what the kind's operator does with annotations
 	RequestKeys []string // in order of precedence
 	CopyTo      []string
 	History     int  // how many deployments to list
@@ -39,11 +53,13 @@ func Decide(w Write, randomID func() string) Decision {
 	switch {
 	case w.Object.terminating || w.Old != nil && w.Old.terminating:
 		return Decision{}
-	case w.Old == nil && (w.Unstamped || w.Object.owned):
+	case w.Treatment == LeftAsSent:
+		p.leaveAsSent()
+	case w.Old == nil && (w.Treatment == HoldsNoKey || w.Object.owned):
 	case w.Old == nil:
 		p.create(randomID)
-	case w.Unstamped:
-		p.updateUnstamped()
+	case w.Treatment == HoldsNoKey:
+		p.takeOffRedeploy()
 	case w.Object.owned:
 		p.updateOwned()
 	default:
@@ -68,11 +84,11 @@ func (p *plan) create(randomID func() string) {
 		// A restored object keeps its ID, but its generations start again at 1.
 		p.Cause, p.ID = Kept, id
 		p.recordStampedFor(id)
-		p.mayBeRound(Recreate, p.sentDigest()+id)
+		p.markRepeatable(Recreate, p.sentDigest()+id)
 		return
 	}
 	id, _ := p.request(p.RequestKeys)
-	p.mayBeRound(Recreate, p.sentDigest()+id)
+	p.markRepeatable(Recreate, p.sentDigest()+id)
 	if id == "" {
 		id = randomID()
 	}
@@ -100,7 +116,7 @@ func (p *plan) update() {
 		p.issue(p.derivedID(), Changed)
 		// A later webhook may yet fill in all that differs. The client would then get the stored stamp for the one that it sent.
 		if p.Cause == Changed && (sentID != oldID || p.Object.annotation(StampedForKey) != p.Old.annotation(StampedForKey)) {
-			p.mayBeRound(Rewrite, p.sentDigest())
+			p.markRepeatable(Rewrite, p.sentDigest())
 			p.Round.IfWithdrawn = p.ID
 		}
 	case p.ByRedeployer && !p.DryRun: // If a dry run got a new ID too, the redeployer's diff would never be empty.
@@ -138,26 +154,6 @@ func (p *plan) updateOwned() {
 	if id, requested := p.request([]string{RedeployKey}); requested {
 		p.Cause = OwnedRedeploy
 		p.raiseGeneration(id)
-	}
-}
-
-// updateUnstamped serves kinds whose operator copies annotations into pod templates. Any change to
-// them would restart pods, so it takes a new redeploy request off again, and leaves an old stamp on.
-func (p *plan) updateUnstamped() {
-	p.keepVisibleBump()
-	id, requested := p.request([]string{RedeployKey})
-	if !requested {
-		return
-	}
-	p.Cause = UnstampedRedeploy
-	p.set(RedeployKey, p.Old.annotation(RedeployKey))
-	p.raiseGeneration(id)
-	if !p.ByGenstamp {
-		p.mayBeRound(Rewrite, p.Old.uid+p.Object.annotation(RedeployKey).text)
-	}
-	// Only an owner is let have its way. Anyone else loses just the bump, which leaves a write that changes nothing.
-	if !p.Object.owned {
-		p.YieldingPatch = p.annotationPatch()
 	}
 }
 
@@ -216,7 +212,7 @@ func (p *plan) recordStampedFor(id string) {
 // restoreDropped serves clients that replace an object with a manifest that knows no stamp.
 func (p *plan) restoreDropped(oldID optional) {
 	p.putBackStamp()
-	p.mayBeRound(Rewrite, p.Old.uid+oldID.text)
+	p.markRepeatable(Rewrite, p.Old.uid+oldID.text)
 	for _, key := range p.CopyTo {
 		if !p.Object.annotation(key).set && p.Old.annotation(key) == oldID {
 			p.set(key, oldID)
@@ -259,9 +255,9 @@ func (p *plan) keepStampedFor() {
 	p.set(StampedForKey, record)
 }
 
-// mayBeRound marks the patch as one that a client might keep undoing. A create with generateName
+// markRepeatable notes that a client might keep undoing this patch. A create with generateName
 // has no name yet, and is never a repeat of another.
-func (p *plan) mayBeRound(fight Fight, about string) {
+func (p *plan) markRepeatable(fight Fight, about string) {
 	if p.Object.Name != "" {
 		p.Round = Round{Fight: fight, About: about}
 	}

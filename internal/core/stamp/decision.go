@@ -37,10 +37,12 @@ const (
 	OwnedRedeploy Cause = "owned-redeploy"
 	// UnstampedRedeploy takes a request off a kind that must hold no annotation, and raises its generation.
 	UnstampedRedeploy Cause = "unstamped-redeploy"
+	// BumpOnly raises the generation of an object that is left as sent, for a new request or a redeployer.
+	BumpOnly Cause = "bump-only"
 )
 
 // Causes lists every cause.
-var Causes = []Cause{Created, Requested, Changed, Redeployer, Kept, PutBack, OwnedRedeploy, UnstampedRedeploy}
+var Causes = []Cause{Created, Requested, Changed, Redeployer, Kept, PutBack, OwnedRedeploy, UnstampedRedeploy, BumpOnly}
 
 // IssuesID reports whether the cause comes with a new ID.
 func (c Cause) IssuesID() bool {

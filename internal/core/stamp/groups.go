@@ -32,5 +32,8 @@ var BuiltInGroups = []string{
 	"storagemigration.k8s.io",
 }
 
+// Workloads are the plurals of the built-in kinds that are stamped. All are in the group apps.
+var Workloads = []string{"daemonsets", "deployments", "statefulsets"}
+
 // IsCustom reports whether the resources of an API group are custom resources.
 func IsCustom(group string) bool { return !slices.Contains(BuiltInGroups, group) }

@@ -22,9 +22,10 @@ type Object struct {
 	size        int // as JSON
 	// annotations is nil if the object has no such map. Values stay quoted until they are needed:
 	// kubectl keeps a copy of the whole manifest in one.
-	annotations []jsonscan.Member
-	desired     []jsonscan.Member
-	bump        []byte // BumpField as JSON, or nil
+	annotations   []jsonscan.Member
+	desired       []jsonscan.Member
+	bump          []byte // BumpField as JSON, or nil
+	managedFields []byte // as JSON, or nil
 
 	searched bool // for ownKeys, which takes a pass over the desired state
 	ownKeys  []string
@@ -76,6 +77,8 @@ func (o *Object) readMetadata(r *jsonscan.Reader) {
 			o.terminating = r.Peek() != jsontext.KindNull
 		case "annotations":
 			o.readAnnotations(r)
+		case "managedFields":
+			o.managedFields = r.Raw()
 		case "ownerReferences":
 			controller := ControllerOf(ReadOwners(r))
 			o.owner, o.owned = controller.Owner, controller.Controller
