@@ -15,6 +15,7 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfigs that kubectl accepts.
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/audit"
 	"genstamp.io/genstamp/internal/cli/check"
 	"genstamp.io/genstamp/internal/cli/doctor"
 	"genstamp.io/genstamp/internal/cli/status"
@@ -62,6 +63,7 @@ func newRoot(program string) *cobra.Command {
 	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it the defaults hold")
 
 	root.AddCommand(check.Commands(globals)...)
+	root.AddCommand(audit.Command(globals))
 	root.AddCommand(status.Commands(globals)...)
 	root.AddCommand(tag.Command(globals))
 	root.AddCommand(doctor.Command(globals))

@@ -70,7 +70,7 @@ func address(request *rest.Request, kind Kind, namespace string) *rest.Request {
 	return request.AbsPath(groupPath(kind.Group), kind.Version).NamespaceIfScoped(namespace, namespace != "").Resource(kind.Plural)
 }
 
-func (r Ref) address(request *rest.Request) *rest.Request {
+func addressOf(r Ref, request *rest.Request) *rest.Request {
 	return address(request, r.Kind, r.Namespace).Name(r.Name)
 }
 
@@ -91,12 +91,12 @@ func IsTemporary(err error) bool {
 
 // Get reads one object.
 func Get[T any](ctx context.Context, c *Client, ref Ref, parse Parser[T]) (T, error) {
-	return send(ctx, c, ref.address(c.rest.Get()), parse)
+	return send(ctx, c, addressOf(ref, c.rest.Get()), parse)
 }
 
 // LacksNamespace reports whether a namespace is known not to exist. A list there would just be empty.
 func (c *Client) LacksNamespace(ctx context.Context, name string) bool {
-	_, err := Get(ctx, c, Ref{Kind{Version: "v1", Plural: "namespaces"}, Key{Name: name}}, ParseObject)
+	_, err := Get(ctx, c, Ref{Kind: Kind{Version: "v1", Plural: "namespaces"}, Key: Key{Name: name}}, ParseObject)
 	return apierrors.IsNotFound(err)
 }
 
@@ -121,7 +121,7 @@ func (c *Client) Annotate(ctx context.Context, ref Ref, a Annotation) (Object, e
 	if a.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
-	return send(ctx, c, ref.address(request), ParseObject)
+	return send(ctx, c, addressOf(ref, request), ParseObject)
 }
 
 // Create writes a new object.

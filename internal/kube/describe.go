@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
@@ -47,7 +48,7 @@ func (c *Client) PublishedSchema(ctx context.Context, kind Kind) Schema {
 				subresource = subresource || strings.HasSuffix(string(path), "/"+kind.Plural+"/{name}/status")
 			}
 		case "components":
-			r.Member("schemas", func() { r.Member(publishedName(kind), func() { schema = readSchema(r) }) })
+			r.Member("schemas", func() { r.Member(publishedName(kind), func() { schema = object.ReadSchema(r) }) })
 		}
 	}
 	if r.Close() != nil || !schema.Known {

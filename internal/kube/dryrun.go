@@ -18,7 +18,7 @@ type Prediction struct {
 
 // DryRunPatch passes a merge patch through admission, and stores nothing.
 func (c *Client) DryRunPatch(ctx context.Context, ref Ref, patch []byte) (Prediction, error) {
-	return c.dryRun(ctx, ref.address(c.rest.Patch(types.MergePatchType)).Body(patch))
+	return c.dryRun(ctx, addressOf(ref, c.rest.Patch(types.MergePatchType)).Body(patch))
 }
 
 // DryRunCreate passes a new object through admission, and stores nothing.

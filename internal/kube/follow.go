@@ -17,6 +17,8 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // Sink receives what Follow learns. Its methods are called one at a time.
@@ -135,7 +137,8 @@ func (d eventDecoder[T]) Decode() (_ watch.EventType, _ runtime.Object, err erro
 		return event.Type, &status, err
 	}
 	o := &parsed[T]{}
-	if o.ResourceVersion = metadataTexts(event.Object, "resourceVersion")[0]; event.Type != watch.Bookmark {
+	_, o.ResourceVersion = object.Identify(event.Object)
+	if event.Type != watch.Bookmark {
 		o.object, err = d.parse(event.Object)
 	}
 	return event.Type, o, err

@@ -109,7 +109,7 @@ func (c *Client) Installation(ctx context.Context) (*Installation, error) {
 
 // InstalledConfig reads the configuration that the chart last installed.
 func (c *Client) InstalledConfig(ctx context.Context, installed *Installation) (cfg *config.Config, err error) {
-	configMap, err := Get(ctx, c, Ref{Kind{Version: "v1", Plural: "configmaps"}, installed.Key}, Decode[corev1.ConfigMap])
+	configMap, err := Get(ctx, c, Ref{Kind: Kind{Version: "v1", Plural: "configmaps"}, Key: installed.Key}, Decode[corev1.ConfigMap])
 	if err == nil {
 		cfg, err = config.Parse([]byte(configMap.Data["config.yaml"]))
 	}

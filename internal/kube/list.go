@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"genstamp.io/genstamp/internal/text/jsonscan"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 const (
@@ -26,15 +26,14 @@ const (
 func List[T any](ctx context.Context, c *Client, q Query, parse Parser[T], each func(T)) (resourceVersion string, err error) {
 	seen := map[Key]bool{}
 	item := func(data []byte) error {
-		texts := metadataTexts(data, "namespace", "name")
-		key := Key{texts[0], texts[1]}
+		key, _ := object.Identify(data)
 		if seen[key] {
 			return nil
 		}
 		seen[key] = true
-		object, err := parse(data)
+		parsed, err := parse(data)
 		if err == nil {
-			each(object)
+			each(parsed)
 		}
 		return err
 	}
@@ -52,17 +51,6 @@ func List[T any](ctx context.Context, c *Client, q Query, parse Parser[T], each 
 
 // expired reports a 410: etcd has compacted the version that a list or watch was reading.
 func expired(err error) bool { return apierrors.IsResourceExpired(err) || apierrors.IsGone(err) }
-
-// metadataTexts returns these members of an object's metadata, and reads no further.
-func metadataTexts(object []byte, names ...string) []string {
-	r := jsonscan.NewReader(object)
-	for name := range r.Members() {
-		if string(name) == "metadata" {
-			return readTexts(r, names...)
-		}
-	}
-	return make([]string, len(names))
-}
 
 func (c *Client) listPage(ctx context.Context, q Query, token string, item func([]byte) error) (metav1.ListMeta, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)

@@ -24,7 +24,7 @@ func Add[T any](path string, value T) Operation {
 func (c *Client) PatchVersion(ctx context.Context, ref Ref, resourceVersion, manager string, patch []Operation) error {
 	body, err := json.Marshal(append([]Operation{Add("/metadata/resourceVersion", resourceVersion)}, patch...))
 	if err == nil {
-		_, err = send(ctx, c, ref.address(c.rest.Patch(types.JSONPatchType)).Param("fieldManager", manager).Body(body), Decode[struct{}])
+		_, err = send(ctx, c, addressOf(ref, c.rest.Patch(types.JSONPatchType)).Param("fieldManager", manager).Body(body), Decode[struct{}])
 	}
 	return err
 }

@@ -34,3 +34,13 @@ func (c *Client) ServedKinds(ctx context.Context) (kinds []Kind, silent []string
 	}
 	return kinds, silent, nil
 }
+
+// CustomKinds returns the kind of every served CRD. With an error come those read before it.
+func (c *Client) CustomKinds(ctx context.Context) (kinds []Kind, err error) {
+	_, err = List(ctx, c, Query{Kind: CRDs}, ParseDefinition, func(d Definition) {
+		if d.Served {
+			kinds = append(kinds, d.Kind)
+		}
+	})
+	return kinds, err
+}

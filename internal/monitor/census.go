@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -23,7 +23,7 @@ func newCensus() census {
 	return census{states: map[freshness.State]int{}, readiness: map[readiness.Readiness]int{}, faults: map[string]int{}}
 }
 
-func (c census) count(namespace string, verdict judge.Verdict) {
+func (c census) count(namespace string, verdict health.Verdict) {
 	c.states[verdict.State]++
 	c.readiness[verdict.Readiness]++
 	if verdict.Fault {

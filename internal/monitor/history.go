@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -29,7 +29,7 @@ type deployment struct {
 
 // see takes the object's next version, which is live if it came from a watch. It returns how long
 // each deployment that this version's status describes for the first time has taken.
-func (h *history) see(o kube.Object, j *judge.Judge, live bool, now time.Time) (took []time.Duration) {
+func (h *history) see(o kube.Object, j *health.Judge, live bool, now time.Time) (took []time.Duration) {
 	first := h.object.UID != o.UID
 	if first {
 		*h = history{}
@@ -39,7 +39,7 @@ func (h *history) see(o kube.Object, j *judge.Judge, live bool, now time.Time) (
 		h.reports = map[string]int{}
 	}
 
-	verdict := j.Judge(o, judge.Terms{}).Verdict
+	verdict := j.Judge(o, health.Terms{}).Verdict
 	if !verdict.State.IsBehind() && verdict.State != freshness.Current {
 		h.unobserved = nil
 		return nil
@@ -75,8 +75,8 @@ func observedGeneration(o kube.Object, verdict freshness.Verdict) int64 {
 
 // judge counts from the oldest unobserved deployment, so a stream of changes neither hides a dead
 // controller nor condemns one that keeps pace a step behind.
-func (h *history) judge(j *judge.Judge, grace time.Duration, now time.Time) judge.Verdict {
-	terms := judge.Terms{Now: now, Grace: grace}
+func (h *history) judge(j *health.Judge, grace time.Duration, now time.Time) health.Verdict {
+	terms := health.Terms{Now: now, Grace: grace}
 	if len(h.unobserved) > 0 {
 		terms.BehindFor = now.Sub(h.unobserved[0].at)
 	}
@@ -84,7 +84,7 @@ func (h *history) judge(j *judge.Judge, grace time.Duration, now time.Time) judg
 }
 
 // needsEvent reports whether a verdict is worth an Event: the start of a fault, or its end.
-func (h *history) needsEvent(verdict judge.Verdict) bool {
+func (h *history) needsEvent(verdict health.Verdict) bool {
 	if h.reportedStale {
 		return verdict.State == freshness.Current
 	}

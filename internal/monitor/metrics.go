@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/freshness"
 )

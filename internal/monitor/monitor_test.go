@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const grace = time.Minute
 
-var widgets = judge.New(config.Default(), kube.Kind{Group: "example.com", Plural: "widgets", Schema: kube.Schema{Known: true, Declared: true}})
+var widgets = health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "widgets", Schema: kube.Schema{Known: true, Declared: true}})
 
 var start = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 
@@ -103,8 +103,8 @@ func TestResumingOrRecreatingStartsANewGrace(t *testing.T) {
 
 func TestWhichStatesNeedAnEvent(t *testing.T) {
 	for _, state := range freshness.States() {
-		uncounted := judge.Verdict{Verdict: freshness.Verdict{State: state}}
-		counted := judge.Verdict{Verdict: uncounted.Verdict, Fault: state.IsFault()}
+		uncounted := health.Verdict{Verdict: freshness.Verdict{State: state}}
+		counted := health.Verdict{Verdict: uncounted.Verdict, Fault: state.IsFault()}
 		if got := (&history{}).needsEvent(counted); got != state.IsFault() {
 			t.Errorf("%s needs an Event: %t", state, got)
 		}

@@ -11,8 +11,8 @@ import (
 	"go.uber.org/zap"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/internal/monitor/events"
 )
 
@@ -25,7 +25,7 @@ type histories map[kube.Key]*history
 type tracker struct {
 	*Monitor
 	kind  kube.Kind
-	judge *judge.Judge
+	judge *health.Judge
 	took  prometheus.Observer
 
 	mu      sync.Mutex
@@ -40,7 +40,7 @@ type tracker struct {
 func (m *Monitor) track(ctx context.Context, kind kube.Kind, objects histories) {
 	t := &tracker{
 		Monitor: m, kind: kind, objects: objects,
-		judge: judge.New(m.Config, kind), took: m.metrics.observation.WithLabelValues(kind.Group, kind.Kind),
+		judge: health.New(m.Config, kind), took: m.metrics.observation.WithLabelValues(kind.Group, kind.Kind),
 	}
 	others := m.sinksOf(t.judge)
 	m.metrics.setUp(kind, false)
@@ -128,7 +128,7 @@ func (t *tracker) sweep(now time.Time) {
 
 // review judges an object, and writes an Event if a fault has begun or ended. While Events are
 // backed up, a new fault is left for a later sweep to find again.
-func (t *tracker) review(h *history, now time.Time) judge.Verdict {
+func (t *tracker) review(h *history, now time.Time) health.Verdict {
 	verdict := h.judge(t.judge, t.Grace, now)
 	if h.needsEvent(verdict) && (h.reportedStale || !t.events.Busy()) {
 		o := h.object

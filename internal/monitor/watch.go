@@ -1,8 +1,8 @@
 package monitor
 
 import (
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/internal/monitor/traces"
 	"genstamp.io/genstamp/internal/monitor/wake"
 )
@@ -19,7 +19,7 @@ func (o object) forTraces() traces.Object {
 	return traces.Object{Object: o.forTracker(), Marks: o.marks}
 }
 
-func (m *Monitor) parser(j *judge.Judge) kube.Parser[object] {
+func (m *Monitor) parser(j *health.Judge) kube.Parser[object] {
 	parse := wake.Parser(m.Config, j.Kind().Resource(), j.Parse)
 	return func(data []byte) (o object, err error) {
 		if o.Object, err = parse(data); err == nil && m.traces != nil {
@@ -33,7 +33,7 @@ func (m *Monitor) parser(j *judge.Judge) kube.Parser[object] {
 type sinks []kube.Sink[object]
 
 // sinksOf returns those who follow a kind besides its tracker.
-func (m *Monitor) sinksOf(j *judge.Judge) sinks {
+func (m *Monitor) sinksOf(j *health.Judge) sinks {
 	all := sinks{view[wake.Object]{m.waker.Sink(j.Kind()), object.forWakeRules}}
 	if m.traces != nil {
 		all = append(all, view[traces.Object]{m.traces.Sink(j), object.forTraces})

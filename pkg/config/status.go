@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/profile"
+	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/text/glob"
 )
 

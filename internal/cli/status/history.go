@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/cli/status/follow"
 	"genstamp.io/genstamp/internal/kube"
 )
@@ -16,7 +18,7 @@ var errNotOneObject = errors.New("name one object, as in: genstamp history deplo
 
 type historyCommand struct {
 	objects selection
-	output  tableOrJSON
+	output  output.Format
 }
 
 func newHistory(globals *cli.Globals) *cobra.Command {
@@ -30,12 +32,12 @@ func newHistory(globals *cli.Globals) *cobra.Command {
 		Example: "  genstamp history database/orders -n shop",
 		RunE:    h.run,
 	}
-	h.output.add(cmd)
+	h.output.AddFlag(cmd)
 	return cmd
 }
 
 func (h *historyCommand) run(cmd *cobra.Command, args []string) error {
-	asJSON, err := h.output.isJSON()
+	asJSON, err := h.output.IsJSON()
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (h *historyCommand) run(cmd *cobra.Command, args []string) error {
 	} else if len(targets) != 1 {
 		return errNotOneObject
 	}
-	client, _, err := connect(h.objects.globals)
+	client, _, err := factory.Connect(h.objects.globals)
 	if err != nil {
 		return err
 	}

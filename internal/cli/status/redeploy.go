@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/status/await"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
@@ -87,7 +88,7 @@ func (r *redeployCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if r.config, err = readConfig(cmd, r.objects.globals, client); err != nil {
+	if r.config, err = factory.ReadConfig(cmd, r.objects.globals, client); err != nil {
 		return err
 	}
 	if r.id == "" {

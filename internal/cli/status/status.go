@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/cli/status/follow"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
@@ -18,7 +20,7 @@ type statusCommand struct {
 	globals       *cli.Globals
 	allNamespaces bool
 	watch         bool
-	output        tableOrJSON
+	output        output.Format
 }
 
 func newStatus(globals *cli.Globals) *cobra.Command {
@@ -35,13 +37,13 @@ func newStatus(globals *cli.Globals) *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&s.allNamespaces, "all-namespaces", "A", false, "search every namespace, and the cluster-scoped kinds")
 	cmd.Flags().BoolVarP(&s.watch, "watch", "w", false, "keep showing changes until interrupted")
-	s.output.add(cmd)
+	s.output.AddFlag(cmd)
 	return cmd
 }
 
 func (s *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 	screen := &follow.Screen{Out: cmd.OutOrStdout(), Log: cmd.ErrOrStderr()}
-	switch screen.JSON, err = s.output.isJSON(); {
+	switch screen.JSON, err = s.output.IsJSON(); {
 	case err != nil:
 		return err
 	case len(args) != 1:
@@ -52,13 +54,13 @@ func (s *statusCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return errors.New("give -A or -n, not both")
 	}
 	search := follow.Search{ID: args[0]}
-	if search.Client, search.Namespace, err = connect(s.globals); err != nil {
+	if search.Client, search.Namespace, err = factory.Connect(s.globals); err != nil {
 		return err
 	}
 	if s.allNamespaces {
 		search.Namespace = ""
 	}
-	if search.Config, err = readConfig(cmd, s.globals, search.Client); err != nil {
+	if search.Config, err = factory.ReadConfig(cmd, s.globals, search.Client); err != nil {
 		return err
 	}
 
@@ -108,18 +110,4 @@ func keepLooking(cmd *cobra.Command, search follow.Search, screen *follow.Screen
 		return screen.Show(report)
 	})
 	return last, cmp.Or(err, unread)
-}
-
-// tableOrJSON is the flag -o.
-type tableOrJSON string
-
-func (o *tableOrJSON) add(cmd *cobra.Command) {
-	cmd.Flags().StringVarP((*string)(o), "output", "o", "table", "table or json")
-}
-
-func (o tableOrJSON) isJSON() (bool, error) {
-	if o != "table" && o != "json" {
-		return false, fmt.Errorf("-o: expected table or json, found %q", string(o))
-	}
-	return o == "json", nil
 }

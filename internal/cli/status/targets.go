@@ -10,6 +10,7 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/status/await"
 	"genstamp.io/genstamp/internal/kube"
 )
@@ -48,7 +49,7 @@ func (s *selection) read(cmd *cobra.Command, args []string) (*kube.Client, []liv
 	if err := s.check(args); err != nil {
 		return nil, nil, err
 	}
-	client, _, err := connect(s.globals)
+	client, _, err := factory.Connect(s.globals)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -99,7 +100,7 @@ func (s *selection) inFiles(cmd *cobra.Command) (targets []await.Target, err err
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Ref, err)
 		}
-		if explicit && kindOf(mapping).Namespaced && m.Ref.Namespace != namespace {
+		if explicit && factory.KindOf(mapping).Namespaced && m.Ref.Namespace != namespace {
 			return nil, fmt.Errorf("%s: its namespace does not match -n %s", m.Ref, namespace)
 		}
 		targets = append(targets, targetOf(mapping, m.Ref.Key))
@@ -134,7 +135,7 @@ func (s *selection) named(args []string) (targets []await.Target, err error) {
 }
 
 func targetOf(mapping *meta.RESTMapping, key kube.Key) await.Target {
-	kind := kindOf(mapping)
+	kind := factory.KindOf(mapping)
 	if !kind.Namespaced {
 		key.Namespace = ""
 	}
@@ -154,12 +155,4 @@ func distinct(all []await.Target) (targets []await.Target) {
 		}
 	}
 	return targets
-}
-
-func kindOf(mapping *meta.RESTMapping) kube.Kind {
-	gvr := mapping.Resource
-	return kube.Kind{
-		Group: gvr.Group, Version: gvr.Version, Plural: gvr.Resource, Kind: mapping.GroupVersionKind.Kind,
-		Namespaced: mapping.Scope.Name() == meta.RESTScopeNameNamespace,
-	}
 }

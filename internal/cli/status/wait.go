@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/status/await"
 	"genstamp.io/genstamp/internal/cli/status/follow"
 	"genstamp.io/genstamp/internal/core/stamp"
@@ -56,7 +57,7 @@ func (w *waitCommand) run(cmd *cobra.Command, args []string) error {
 	if err := w.checkSelection(cmd, args); err != nil {
 		return err
 	}
-	client, namespace, err := connect(w.objects.globals)
+	client, namespace, err := factory.Connect(w.objects.globals)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func (w *waitCommand) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	options.Started = time.Now() // Only now, as the program that writes to the pipe may have taken its time.
-	switch options.Config, err = readConfig(cmd, w.objects.globals, client); {
+	switch options.Config, err = factory.ReadConfig(cmd, w.objects.globals, client); {
 	case err != nil:
 	case w.id != "":
 		targets, err = w.searchByID(cmd, client, namespace, options)

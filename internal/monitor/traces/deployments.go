@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 )
 
 const (
@@ -48,7 +48,7 @@ func newDeployments(grace time.Duration, now time.Time) *deployments {
 }
 
 // replace takes a list of every object of a kind.
-func (d *deployments) replace(j *judge.Judge, objects []Object, now time.Time) {
+func (d *deployments) replace(j *health.Judge, objects []Object, now time.Time) {
 	resource, present := j.Kind().Resource(), make(map[string]bool, len(objects))
 	for _, o := range objects {
 		present[o.UID] = true
@@ -70,7 +70,7 @@ func (d *deployments) delete(uid string, now time.Time) {
 }
 
 // see takes an object's next version, which is live if it came from a watch.
-func (d *deployments) see(j *judge.Judge, o Object, live bool, now time.Time) {
+func (d *deployments) see(j *health.Judge, o Object, live bool, now time.Time) {
 	k, met := d.objects[o.UID]
 	if !met {
 		k = &known{resource: j.Kind().Resource()}
@@ -89,7 +89,7 @@ func (d *deployments) see(j *judge.Judge, o Object, live bool, now time.Time) {
 	if !newID && !ownersChange && !open {
 		return
 	}
-	verdict := j.Judge(o.Object, judge.Terms{})
+	verdict := j.Judge(o.Object, health.Terms{})
 	// An owner often changes what it owns several times in one deployment.
 	if !newID && open && (!ownersChange || !d.hasNewCause(k.latest, o)) {
 		k.latest.see(verdict, o.status != before.status, statusTime(o, k.latest, live, now))

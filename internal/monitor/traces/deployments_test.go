@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -16,9 +16,9 @@ const grace = time.Minute
 
 var (
 	start   = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
-	widgets = judge.New(config.Default(), kube.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: kube.Schema{Known: true, Declared: true}})
+	widgets = health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: kube.Schema{Known: true, Declared: true}})
 	// legacies name no generation.
-	legacies = judge.New(config.Default(), kube.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: kube.Schema{Known: true}})
+	legacies = health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: kube.Schema{Known: true}})
 )
 
 func second(n int) time.Time { return start.Add(time.Duration(n) * time.Second) }
@@ -41,12 +41,12 @@ func readyAt(generation int64) string { return seen(generation, "Ready", "True")
 type story struct {
 	*testing.T
 	*deployments
-	judge *judge.Judge
+	judge *health.Judge
 	clock int
 	done  []*span
 }
 
-func newStory(t *testing.T, j *judge.Judge, listed ...version) *story {
+func newStory(t *testing.T, j *health.Judge, listed ...version) *story {
 	return (&story{T: t, deployments: newDeployments(grace, start), judge: j}).list(0, listed...)
 }
 
@@ -122,7 +122,7 @@ func TestHowADeploymentEnds(t *testing.T) {
 	deployed().watch(5, version{id: "r3", generation: 3, status: readyAt(1)}).expect("a r2 1..5 superseded", "a r3 5..65 unobserved")
 	deployed().watch(5, version{id: "r2", generation: 2, status: readyAt(1), annotation: "crossplane.io/paused"}).expect("a r2 1..5 suspended")
 	deployed().list(7).expect("a r2 1..7 deleted")
-	newStory(t, widgets).watch(1, version{id: "r1", generation: 1, annotation: judge.IgnoreKey}).expect("a r1 1..1 plain-data")
+	newStory(t, widgets).watch(1, version{id: "r1", generation: 1, annotation: health.IgnoreKey}).expect("a r1 1..1 plain-data")
 
 	unread := deployed()
 	clear(unread.readable)

@@ -10,8 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 )
 
 // Recorder follows deployments over all kinds, since an owner and what it owns are of different ones.
@@ -52,11 +52,11 @@ func (r *Recorder) edit(change func(d *deployments, now time.Time)) {
 
 // Sink returns the way in for the objects of j's kind. What the Recorder learns outlives the sink, so a
 // change to a CRD repeats no span.
-func (r *Recorder) Sink(j *judge.Judge) kube.Sink[Object] { return sink{r, j} }
+func (r *Recorder) Sink(j *health.Judge) kube.Sink[Object] { return sink{r, j} }
 
 type sink struct {
 	*Recorder
-	judge *judge.Judge
+	judge *health.Judge
 }
 
 func (s sink) Replace(objects []Object) {

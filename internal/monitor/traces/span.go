@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -48,13 +48,13 @@ type span struct {
 	reported time.Time // when the status last changed since the start
 	end      time.Time
 
-	verdict      judge.Verdict // the latest
-	outcome      outcome       // empty while it is open
+	verdict      health.Verdict // the latest
+	outcome      outcome        // empty while it is open
 	supersededBy string
 }
 
 // see takes the verdict on a version of the object that was written at the given time.
-func (s *span) see(verdict judge.Verdict, statusChanged bool, at time.Time) {
+func (s *span) see(verdict health.Verdict, statusChanged bool, at time.Time) {
 	if s.outcome != "" {
 		return
 	}

@@ -8,10 +8,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -144,22 +144,22 @@ func assessPresent(it *item, goal Goal, r release, now time.Time) standing {
 	return stands(waiting, fmt.Sprintf("deployment-id %s has not arrived: it has %s", it.deploymentID, o.DeploymentID))
 }
 
-func (it *item) verdict(goal Goal) judge.Verdict {
+func (it *item) verdict(goal Goal) health.Verdict {
 	o := it.object.Object
-	v := it.judge.Judge(o, judge.Terms{})
+	v := it.judge.Judge(o, health.Terms{})
 	if !it.judge.Kind().Known && !v.KnowsGeneration && (!goal.Ready || goal.Strict) { // It names no generation, but may yet.
 		o.Unanswered = true
-		return it.judge.Judge(o, judge.Terms{})
+		return it.judge.Judge(o, health.Terms{})
 	}
 	return v
 }
 
-func namesNoGeneration(v judge.Verdict) bool {
+func namesNoGeneration(v health.Verdict) bool {
 	return v.Resumed.State == freshness.Unsupported || v.Resumed.State == freshness.WrongType
 }
 
 // assessSeen asks whether the controller has seen the spec, however that went.
-func assessSeen(it *item, v judge.Verdict, goal Goal) standing {
+func assessSeen(it *item, v health.Verdict, goal Goal) standing {
 	switch {
 	case namesNoGeneration(v) && !v.Suspended:
 		return stands(hopeless, v.String())
@@ -169,7 +169,7 @@ func assessSeen(it *item, v judge.Verdict, goal Goal) standing {
 	return withConditions(stands(done, v.Resumed.String()), it, goal.Conditions, true)
 }
 
-func assessReady(it *item, v judge.Verdict, goal Goal, now time.Time) standing {
+func assessReady(it *item, v health.Verdict, goal Goal, now time.Time) standing {
 	builtIn := !stamp.IsCustom(it.Ref.Kind.Group)
 	switch state := v.Resumed.State; {
 	case namesNoGeneration(v) && !v.Verified:
@@ -197,7 +197,7 @@ func assessReady(it *item, v judge.Verdict, goal Goal, now time.Time) standing {
 }
 
 // assessUndated judges a status that may be left from an older spec.
-func assessUndated(it *item, v judge.Verdict, goal Goal, now time.Time) standing {
+func assessUndated(it *item, v health.Verdict, goal Goal, now time.Time) standing {
 	switch {
 	case goal.Strict:
 		return stands(hopeless, v.Resumed.String()+"; --strict lets nothing pass unverified")
@@ -231,14 +231,14 @@ func withConditions(s standing, it *item, conditions []Condition, dated bool) st
 	return stands(s.outcome, s.why+met)
 }
 
-func whyNotReady(v judge.Verdict) string {
+func whyNotReady(v health.Verdict) string {
 	if v.Suspended {
 		return "not ready: " + v.Message + "; " + v.String()
 	}
 	return "not ready: " + v.Message
 }
 
-func whyBehind(it *item, v judge.Verdict) string {
+func whyBehind(it *item, v health.Verdict) string {
 	why := v.String()
 	switch said := it.object.Reading; {
 	case v.State == freshness.Terminating:

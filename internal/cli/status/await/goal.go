@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -54,7 +54,7 @@ type Condition struct{ Type, Status string }
 
 // obstacle says why the condition does not hold, or is empty if it does. With dated, it must be of the present generation.
 func (want Condition) obstacle(o freshness.Object, dated bool) string {
-	conditions := judge.Conditions(o, want.Type)
+	conditions := health.Conditions(o, want.Type)
 	if len(conditions) == 0 {
 		return fmt.Sprintf("it has no %s condition", want.Type)
 	}

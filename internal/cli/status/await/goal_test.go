@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -42,7 +42,7 @@ func TestAssess(t *testing.T) {
 		{"conditions only, and the CRD is unreadable", `{"conditions":[{"type":"A","observedGeneration":2}]}`, "", unreadable, done, "current"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			j := judge.New(config.Default(), kube.Kind{Group: "example.com", Plural: "orders", Schema: c.schema})
+			j := health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "orders", Schema: c.schema})
 			o, err := snapshotParser(j)([]byte(`{"metadata":{"generation":2},"status":` + c.status + `}`))
 			if err != nil {
 				t.Fatal(err)

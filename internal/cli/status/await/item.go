@@ -6,8 +6,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
@@ -20,7 +20,7 @@ type snapshot struct {
 
 var hashSeed = maphash.MakeSeed()
 
-func snapshotParser(j *judge.Judge) kube.Parser[*snapshot] {
+func snapshotParser(j *health.Judge) kube.Parser[*snapshot] {
 	return func(data []byte) (*snapshot, error) {
 		o, err := j.Parse(data)
 		if err != nil {
@@ -43,11 +43,11 @@ func snapshotParser(j *judge.Judge) kube.Parser[*snapshot] {
 type item struct {
 	Target
 
-	judge   *judge.Judge // nil while its kind is not found
-	read    bool         // the API server has answered, with the object or without
-	object  *snapshot    // nil if it is not there
-	existed bool         // at some time during the wait
-	problem error        // why object may be out of date
+	judge   *health.Judge // nil while its kind is not found
+	read    bool          // the API server has answered, with the object or without
+	object  *snapshot     // nil if it is not there
+	existed bool          // at some time during the wait
+	problem error         // why object may be out of date
 
 	question      question
 	asked         time.Time // when the question last changed

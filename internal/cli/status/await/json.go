@@ -3,10 +3,10 @@ package await
 import (
 	"io"
 
-	"genstamp.io/genstamp/internal/cli/status/audit"
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/cli/audit"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -22,7 +22,7 @@ func writeJSON(w io.Writer, items []*item, goal Goal) error {
 		Objects []jsonObject `json:"objects"`
 	}
 	for _, it := range items {
-		o, v := kube.Object{}, judge.Verdict{Readiness: readiness.Unknown}
+		o, v := kube.Object{}, health.Verdict{Readiness: readiness.Unknown}
 		switch {
 		case it.object != nil:
 			o, v = it.object.Object, it.verdict(goal)

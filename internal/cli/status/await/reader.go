@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/semaphore"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // sighting is what a reader has learned about one target: a problem, or else the object or its absence.
 type sighting struct {
 	target  int
-	judge   *judge.Judge // nil if the kind is not served
+	judge   *health.Judge // nil if the kind is not served
 	object  *snapshot
 	problem error
 }
@@ -77,7 +77,7 @@ func (r *reader) run(ctx context.Context) {
 	}
 }
 
-func (r *reader) describe(ctx context.Context) (*judge.Judge, error) {
+func (r *reader) describe(ctx context.Context) (*health.Judge, error) {
 	kind, err := r.client.Locate(ctx, r.kind)
 	if err == nil {
 		kind, err = r.client.Describe(ctx, kind)
@@ -85,7 +85,7 @@ func (r *reader) describe(ctx context.Context) (*judge.Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	return judge.New(r.options.Config, kind), nil
+	return health.New(r.options.Config, kind), nil
 }
 
 func (r *reader) send(ctx context.Context, s sighting) {
@@ -99,7 +99,7 @@ func (r *reader) send(ctx context.Context, s sighting) {
 }
 
 // get looks once. For objects that are done already, the right to get them is thus enough.
-func (r *reader) get(ctx context.Context, j *judge.Judge, wanted map[kube.Key][]int) (forbidden []kube.Key) {
+func (r *reader) get(ctx context.Context, j *health.Judge, wanted map[kube.Key][]int) (forbidden []kube.Key) {
 	var gets sync.WaitGroup
 	var mu sync.Mutex
 	turns := semaphore.NewWeighted(mostGetsOfAKind)
@@ -127,7 +127,7 @@ func (r *reader) get(ctx context.Context, j *judge.Judge, wanted map[kube.Key][]
 }
 
 // follow returns once the kind must be looked up again.
-func (r *reader) follow(ctx context.Context, j *judge.Judge, wanted map[kube.Key][]int, briefly bool) {
+func (r *reader) follow(ctx context.Context, j *health.Judge, wanted map[kube.Key][]int, briefly bool) {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	if briefly {

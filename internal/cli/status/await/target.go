@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/freshness"
@@ -54,7 +54,7 @@ func FromManifest(manifest manifest.Object, namespace string) Target {
 	r := jsonscan.NewReader(manifest.JSON)
 	r.Member("spec", func() { r.Member("ttlSecondsAfterFinished", func() { t.expires = r.Peek() != jsontext.KindNull }) })
 
-	switch reason := strings.TrimSpace(annotations[judge.IgnoreKey]); {
+	switch reason := strings.TrimSpace(annotations[health.IgnoreKey]); {
 	case events != "" && !strings.Contains(events, "-install") && !strings.Contains(events, "-upgrade"):
 		t.skip = "it is a hook that no install or upgrade runs"
 	case t.hook && t.Ref.Name == "":
@@ -97,12 +97,12 @@ func ReportsNothing(kind kube.Kind, o kube.Object) bool {
 }
 
 // needsReading reports whether the target must be fetched: to be judged, or else for its deployment-id.
-func (t Target) needsReading(j *judge.Judge, goal Goal) bool {
+func (t Target) needsReading(j *health.Judge, goal Goal) bool {
 	return t.deploymentID != "" || t.whyUnjudged(j, goal) == ""
 }
 
 // whyUnjudged says why the target is skipped whatever it holds, or is empty. Its judge is nil until its kind is found.
-func (t Target) whyUnjudged(j *judge.Judge, goal Goal) string {
+func (t Target) whyUnjudged(j *health.Judge, goal Goal) string {
 	switch {
 	case t.skip != "" && (t.hook || !goal.Create):
 		return t.skip

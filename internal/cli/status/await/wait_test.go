@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -52,7 +52,7 @@ func of(kind kube.Kind, deploymentID string) Target {
 // sees shows an object, or with no metadata its absence.
 func (s *story) sees(target int, metadata, status string) *story {
 	s.t.Helper()
-	seen := sighting{target: target, judge: judge.New(s.Config, s.items[target].Ref.Kind)}
+	seen := sighting{target: target, judge: health.New(s.Config, s.items[target].Ref.Kind)}
 	if metadata != "" {
 		data, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{metadata: %s, spec: {}, status: {%s}}", metadata, status))
 		if err == nil {
@@ -73,7 +73,7 @@ func (s *story) meets(target int, problem error) *story {
 
 func (s *story) mayNotRead(target int) *story {
 	forbidden := apierrors.NewForbidden(schema.GroupResource{}, "a", errors.New("no"))
-	s.step([]*item{s.take(sighting{target, judge.New(s.Config, s.items[target].Ref.Kind), nil, forbidden}, s.now)}, s.now)
+	s.step([]*item{s.take(sighting{target, health.New(s.Config, s.items[target].Ref.Kind), nil, forbidden}, s.now)}, s.now)
 	return s
 }
 

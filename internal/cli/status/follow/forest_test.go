@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -117,7 +117,7 @@ func TestWhichObjectsAreRoots(t *testing.T) {
 func TestWhatKeepsAReleaseFromBeingDone(t *testing.T) {
 	judged := func(kind *kube.Kind, state freshness.State, r readiness.Readiness) node {
 		fresh := freshness.Verdict{State: state}
-		verdict := judge.Verdict{Verdict: fresh, Resumed: fresh, Readiness: r, Verified: state == freshness.Current}
+		verdict := health.Verdict{Verdict: fresh, Resumed: fresh, Readiness: r, Verified: state == freshness.Current}
 		return node{Ref: kube.Ref{Kind: *kind}, reading: reading{verdict: verdict}}
 	}
 	ready, evicted := judged(widget, freshness.Current, readiness.Ready), judged(pod, freshness.Unsupported, readiness.Failed)

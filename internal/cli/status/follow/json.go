@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
@@ -20,7 +20,7 @@ const mostReadByName = 20
 type reading struct {
 	Record
 	of            revision
-	verdict       judge.Verdict
+	verdict       health.Verdict
 	correlationID string
 	scaledToZero  bool
 }
@@ -30,11 +30,11 @@ type reader struct {
 	Search
 
 	mu     sync.Mutex
-	judges map[kube.Kind]*judge.Judge
+	judges map[kube.Kind]*health.Judge
 	read   map[revision]reading
 }
 
-func newReader(s Search) *reader { return &reader{Search: s, judges: map[kube.Kind]*judge.Judge{}} }
+func newReader(s Search) *reader { return &reader{Search: s, judges: map[kube.Kind]*health.Judge{}} }
 
 type revision struct{ uid, resourceVersion string }
 
@@ -59,10 +59,10 @@ func (r *reader) readAll(ctx context.Context, wanted index) (map[revision]readin
 
 	requests, ctx := errgroup.WithContext(ctx)
 	requests.SetLimit(requestsAtOnce)
-	judges := map[kube.Kind]func() (*judge.Judge, error){}
+	judges := map[kube.Kind]func() (*health.Judge, error){}
 	for query, byName := range unread {
 		if judges[query.Kind] == nil {
-			judges[query.Kind] = sync.OnceValues(func() (*judge.Judge, error) { return r.judgeOf(ctx, query.Kind) })
+			judges[query.Kind] = sync.OnceValues(func() (*health.Judge, error) { return r.judgeOf(ctx, query.Kind) })
 		}
 		for _, query := range narrow(query, byName) {
 			judgeOfKind := judges[query.Kind]
@@ -89,7 +89,7 @@ func narrow(query kube.Query, byName map[string]*entry) (queries []kube.Query) {
 	return queries
 }
 
-func (r *reader) judgeOf(ctx context.Context, kind kube.Kind) (*judge.Judge, error) {
+func (r *reader) judgeOf(ctx context.Context, kind kube.Kind) (*health.Judge, error) {
 	r.mu.Lock()
 	j := r.judges[kind]
 	r.mu.Unlock()
@@ -102,11 +102,11 @@ func (r *reader) judgeOf(ctx context.Context, kind kube.Kind) (*judge.Judge, err
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.judges[kind] = judge.New(r.Config, described)
+	r.judges[kind] = health.New(r.Config, described)
 	return r.judges[kind], nil
 }
 
-func (r *reader) list(ctx context.Context, query kube.Query, j *judge.Judge, byName map[string]*entry) error {
+func (r *reader) list(ctx context.Context, query kube.Query, j *health.Judge, byName map[string]*entry) error {
 	query.MetadataOnly = j.AllPlainData()
 	parse := func(data []byte) (*reading, error) {
 		o, err := j.Parse(data)
@@ -116,7 +116,7 @@ func (r *reader) list(ctx context.Context, query kube.Query, j *judge.Judge, byN
 		}
 		record, err := ParseRecord(data)
 		return &reading{
-			Record: record, of: e.revision(), verdict: j.Judge(o, judge.Terms{}), correlationID: o.CorrelationID,
+			Record: record, of: e.revision(), verdict: j.Judge(o, health.Terms{}), correlationID: o.CorrelationID,
 			scaledToZero: e.is(replicaSets) && wantsNoReplicas(data),
 		}, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/freshness"

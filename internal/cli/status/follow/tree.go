@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/safetext"

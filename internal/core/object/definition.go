@@ -1,7 +1,6 @@
-package kube
+package object
 
 import (
-	"context"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -9,43 +8,6 @@ import (
 
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
-
-// Kind is a kind of object, at the version in which it is read.
-type Kind struct {
-	Group, Version, Plural, Kind string
-
-	Namespaced bool
-	Schema
-}
-
-// Resource returns <plural>.<group>, the name that the configuration uses.
-func (k Kind) Resource() string {
-	if k.Group == "" {
-		return k.Plural
-	}
-	return k.Plural + "." + k.Group
-}
-
-// WorkloadGroup is the API group of Workloads.
-const WorkloadGroup = "apps"
-
-// Workloads are the built-in kinds that are judged beside the custom resources.
-var Workloads = []Kind{
-	{Group: WorkloadGroup, Version: "v1", Plural: "daemonsets", Kind: "DaemonSet", Namespaced: true, Schema: declaring},
-	{Group: WorkloadGroup, Version: "v1", Plural: "deployments", Kind: "Deployment", Namespaced: true, Schema: declaring},
-	{Group: WorkloadGroup, Version: "v1", Plural: "statefulsets", Kind: "StatefulSet", Namespaced: true, Schema: declaring},
-}
-
-// WorkloadPlurals returns the plural of each of Workloads.
-func WorkloadPlurals() (plurals []string) {
-	for _, kind := range Workloads {
-		plurals = append(plurals, kind.Plural)
-	}
-	return plurals
-}
-
-// CRDs is the kind that defines the others.
-var CRDs = Kind{Group: "apiextensions.k8s.io", Version: "v1", Plural: "customresourcedefinitions", Kind: "CustomResourceDefinition"}
 
 // Definition is what a CRD says about reading its objects.
 type Definition struct {
@@ -167,14 +129,4 @@ func readTexts(r *jsonscan.Reader, names ...string) []string {
 		}
 	}
 	return texts
-}
-
-// CustomKinds returns the kind of every served CRD. With an error come those read before it.
-func (c *Client) CustomKinds(ctx context.Context) (kinds []Kind, err error) {
-	_, err = List(ctx, c, Query{Kind: CRDs}, ParseDefinition, func(d Definition) {
-		if d.Served {
-			kinds = append(kinds, d.Kind)
-		}
-	})
-	return kinds, err
 }

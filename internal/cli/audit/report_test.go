@@ -7,28 +7,28 @@ import (
 	"testing"
 	"time"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 var now = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 
-// object is at generation 3.
-func object(name string, observed int64, age time.Duration) kube.Object {
-	return kube.Object{
-		Key: kube.Key{Namespace: "shop", Name: name}, CorrelationID: "id-" + name, Managed: true, Written: now.Add(-age), Edited: now.Add(-age),
-		Reading: kube.Reading{Result: readiness.Result{Readiness: readiness.NotReady}},
+// stored is at generation 3.
+func stored(name string, observed int64, age time.Duration) object.Object {
+	return object.Object{
+		Key: object.Key{Namespace: "shop", Name: name}, CorrelationID: "id-" + name, Managed: true, Written: now.Add(-age), Edited: now.Add(-age),
+		Reading: object.Reading{Result: readiness.Result{Readiness: readiness.NotReady}},
 		Object:  freshness.Object{Generation: 3, ObservedGeneration: &observed},
 	}
 }
 
-func (r *Report) with(kind string, objects ...kube.Object) *KindReport {
-	k := newKindReport(kube.Kind{Group: "example.com", Kind: kind, Plural: strings.ToLower(kind) + "s", Namespaced: true, Schema: kube.Schema{Known: true, Declared: true}}, r.Options, now)
+func (r *Report) with(kind string, objects ...object.Object) *KindReport {
+	k := newKindReport(object.Kind{Group: "example.com", Kind: kind, Plural: strings.ToLower(kind) + "s", Namespaced: true, Schema: object.Schema{Known: true, Declared: true}}, r.Options, now)
 	for _, o := range objects {
-		k.add(judge.New(r.Options.Config, k.Kind), o, now)
+		k.add(health.New(r.Options.Config, k.Kind), o, now)
 	}
 	r.Kinds = append(r.Kinds, k)
 	r.sort()
@@ -42,16 +42,16 @@ func newReport() *Report {
 }
 
 func TestTable(t *testing.T) {
-	hostile := object("b", 2, 10*time.Minute)
+	hostile := stored("b", 2, 10*time.Minute)
 	hostile.Conditions = []freshness.Condition{{Type: "Ready", Reason: "A\tB\x1b[2J"}}
 	hostile.Reading.Message = "no\ndisk"
-	suspended := object("c", 1, time.Hour)
+	suspended := stored("c", 1, time.Hour)
 	suspended.Suspended = true
 
 	r := newReport()
-	r.with("Queue", object("a", 1, 3*time.Hour), object("b", 2, time.Hour), suspended, object("d", 2, time.Second))
-	r.with("Database", hostile, object("a", 7, 0), object("fine", 3, time.Hour))
-	r.with("Vendor", object("only", -1, time.Hour))
+	r.with("Queue", stored("a", 1, 3*time.Hour), stored("b", 2, time.Hour), suspended, stored("d", 2, time.Second))
+	r.with("Database", hostile, stored("a", 7, 0), stored("fine", 3, time.Hour))
+	r.with("Vendor", stored("only", -1, time.Hour))
 	r.with("Secretive").Err = errors.New("forbidden")
 
 	var got strings.Builder
@@ -75,7 +75,7 @@ The controller of queues.example.com looks stuck: 2 of 3 objects are behind, for
 }
 
 func TestAPartialListBlamesNoController(t *testing.T) {
-	k := newReport().with("Queue", object("a", 1, time.Hour), object("b", 1, time.Hour))
+	k := newReport().with("Queue", stored("a", 1, time.Hour), stored("b", 1, time.Hour))
 	k.Err = errors.New("the second page failed")
 	if finding := k.controllerFinding(); finding != "" {
 		t.Error(finding)
@@ -83,10 +83,10 @@ func TestAPartialListBlamesNoController(t *testing.T) {
 }
 
 func TestJSON(t *testing.T) {
-	unseen := object("b", 0, time.Hour)
+	unseen := stored("b", 0, time.Hour)
 	unseen.ObservedGeneration = nil
 	r := newReport()
-	r.with("Queue", object("a", 1, time.Hour), unseen)
+	r.with("Queue", stored("a", 1, time.Hour), unseen)
 
 	var out strings.Builder
 	if err := r.WriteJSON(&out); err != nil {
@@ -104,32 +104,32 @@ func TestJSON(t *testing.T) {
 }
 
 func TestStuckIsSaidOnlyOnEvidence(t *testing.T) {
-	changed := func(o kube.Object, change func(*kube.Object)) kube.Object {
+	changed := func(o object.Object, change func(*object.Object)) object.Object {
 		change(&o)
 		return o
 	}
-	answered := func(ago time.Duration) kube.Object {
-		return changed(object("idle", 3, 9*time.Hour), func(o *kube.Object) { o.StatusWritten = now.Add(-ago) })
+	answered := func(ago time.Duration) object.Object {
+		return changed(stored("idle", 3, 9*time.Hour), func(o *object.Object) { o.StatusWritten = now.Add(-ago) })
 	}
-	stale := object("a", 2, time.Hour)
-	unseen := object("a", -1, time.Hour)
-	failing := changed(stale, func(o *kube.Object) { o.Conditions = []freshness.Condition{{Type: "Ready", ObservedGeneration: 3}} })
-	elsewhere := changed(unseen, func(o *kube.Object) { o.Namespace = "other" })
-	undated := changed(stale, func(o *kube.Object) { o.Managed = false })
+	stale := stored("a", 2, time.Hour)
+	unseen := stored("a", -1, time.Hour)
+	failing := changed(stale, func(o *object.Object) { o.Conditions = []freshness.Condition{{Type: "Ready", ObservedGeneration: 3}} })
+	elsewhere := changed(unseen, func(o *object.Object) { o.Namespace = "other" })
+	undated := changed(stale, func(o *object.Object) { o.Managed = false })
 	for _, c := range []struct {
 		name, namespace string
-		objects         []kube.Object
+		objects         []object.Object
 		stuck           bool
 	}{
-		{"dead, with an idle object", "", []kube.Object{stale, stale, answered(8 * time.Hour)}, true},
-		{"dead, with new objects", "shop", []kube.Object{unseen, unseen, answered(8 * time.Hour)}, true},
-		{"never started", "", []kube.Object{unseen, elsewhere}, true},
-		{"it has answered another object since", "", []kube.Object{stale, stale, answered(time.Minute)}, false},
-		{"it reports failure", "", []kube.Object{failing, failing}, false},
-		{"it skips a namespace", "", []kube.Object{elsewhere, elsewhere, answered(8 * time.Hour)}, false},
-		{"it may skip this namespace", "shop", []kube.Object{unseen, unseen}, false},
-		{"one object", "", []kube.Object{stale}, false},
-		{"saved without managedFields", "", []kube.Object{undated, undated}, false},
+		{"dead, with an idle object", "", []object.Object{stale, stale, answered(8 * time.Hour)}, true},
+		{"dead, with new objects", "shop", []object.Object{unseen, unseen, answered(8 * time.Hour)}, true},
+		{"never started", "", []object.Object{unseen, elsewhere}, true},
+		{"it has answered another object since", "", []object.Object{stale, stale, answered(time.Minute)}, false},
+		{"it reports failure", "", []object.Object{failing, failing}, false},
+		{"it skips a namespace", "", []object.Object{elsewhere, elsewhere, answered(8 * time.Hour)}, false},
+		{"it may skip this namespace", "shop", []object.Object{unseen, unseen}, false},
+		{"one object", "", []object.Object{stale}, false},
+		{"saved without managedFields", "", []object.Object{undated, undated}, false},
 	} {
 		r := newReport()
 		r.Options.Namespace = c.namespace
@@ -148,7 +148,7 @@ func (c *writeCounter) Write(text []byte) (int, error) {
 
 func TestATableIsNotWrittenCellByCell(t *testing.T) {
 	r := newReport()
-	r.with("Queue", object("a", 2, time.Hour), object("b", 2, time.Hour))
+	r.with("Queue", stored("a", 2, time.Hour), stored("b", 2, time.Hour))
 	var writes writeCounter
 	if err := r.WriteTable(&writes); err != nil || writes != 1 {
 		t.Errorf("%d writes, error %v", writes, err)

@@ -1,15 +1,15 @@
-// Package judge is the one judgement of an object's status, on which every command and the monitor
+// Package health is the one judgement of an object's status, on which every command and the monitor
 // agree. It joins freshness, readiness, the kind's schema, the catalogue and the user's profiles. It does no I/O.
-package judge
+package health
 
 import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/profile"
-	"genstamp.io/genstamp/internal/core/readiness"
+	"genstamp.io/genstamp/internal/core/health/profile"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -19,7 +19,7 @@ const IgnoreKey = "genstamp.io/ignore-status"
 
 // Judge judges the objects of one kind. It is safe for concurrent use.
 type Judge struct {
-	kind    kube.Kind
+	kind    object.Kind
 	config  *config.Config
 	builtIn bool
 	pauses  []catalogue.Pause
@@ -27,15 +27,15 @@ type Judge struct {
 	profile *profile.Profile // nil for most kinds
 }
 
-// New returns the judge of a kind, which should come with its Schema: from a kube.Definition, or from Client.Describe.
-func New(cfg *config.Config, kind kube.Kind) *Judge {
+// New returns the judge of a kind, which should come with its Schema: from its CRD, or from kube.Client.Describe.
+func New(cfg *config.Config, kind object.Kind) *Judge {
 	return newJudge(cfg, kind, catalogued(kind.Resource()))
 }
 
-func newJudge(cfg *config.Config, kind kube.Kind, known facts) *Judge {
+func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
 	j := &Judge{kind: kind, config: cfg, builtIn: !stamp.IsCustom(kind.Group), pauses: known.pauses}
 	if j.builtIn {
-		j.kind.Schema = kube.BuiltInSchema(kind.Resource())
+		j.kind.Schema = object.BuiltInSchema(kind.Resource())
 	}
 	own := cfg.Status.ProfileOf(kind.Resource())
 	j.source = profile.Source{Observed: own.Observed, Ready: own.Ready, Failed: own.Failed, Suspended: own.Suspended, Ignore: own.Ignore}.Or(known.profile)
@@ -46,7 +46,7 @@ func newJudge(cfg *config.Config, kind kube.Kind, known facts) *Judge {
 }
 
 // Kind returns the kind that j judges, with its Schema.
-func (j *Judge) Kind() kube.Kind { return j.kind }
+func (j *Judge) Kind() object.Kind { return j.kind }
 
 // AllPlainData reports whether every object of the kind is plain data, so that none need be fetched.
 func (j *Judge) AllPlainData() bool { return j.hasNoStatus() || j.source.Ignore == "true" }
@@ -93,7 +93,7 @@ type Verdict struct {
 }
 
 // Judge returns the verdict on an object that j.Parse has read.
-func (j *Judge) Judge(o kube.Object, terms Terms) Verdict {
+func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 	fresh := freshness.Terms{Declared: j.declares(o), BehindFor: terms.BehindFor, Grace: terms.Grace}
 	said := o.Reading
 	v := Verdict{
@@ -125,13 +125,13 @@ func (j *Judge) Judge(o kube.Object, terms Terms) Verdict {
 }
 
 // declares takes a field that is there for declared, if the schema is not known or a profile names the field.
-func (j *Judge) declares(o kube.Object) bool {
+func (j *Judge) declares(o object.Object) bool {
 	return j.kind.Declared || o.ObservedGeneration != nil && (!j.kind.Known || j.source.Observed != "")
 }
 
 // BehindSince estimates when the oldest change was made that an object's status does not describe.
 // A redeployment is passed over if the object was behind before it, so that it renews no grace period.
-func (j *Judge) BehindSince(o kube.Object) time.Time {
+func (j *Judge) BehindSince(o object.Object) time.Time {
 	if !o.Written.After(o.Edited) {
 		return o.Written
 	}

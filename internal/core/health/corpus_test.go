@@ -1,4 +1,4 @@
-package judge
+package health
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/testutil/corpus"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -21,7 +21,7 @@ import (
 // labelled is a saved object with the verdict of Argo CD's contributors.
 type labelled struct {
 	json  []byte
-	kind  kube.Kind
+	kind  object.Kind
 	name  string
 	ready bool
 }
@@ -44,7 +44,7 @@ func readLabelled(t testing.TB) (objects []labelled) {
 			u := decode(t, line)
 			gvk := u.GroupVersionKind()
 			resource, _ := meta.UnsafeGuessKindToResource(gvk)
-			kind := kube.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: resource.Resource}
+			kind := object.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: resource.Resource}
 			objects = append(objects, labelled{line, kind, u.GetName(), ready[u.GetName()]})
 		}
 	}
@@ -78,7 +78,7 @@ type contender struct {
 }
 
 func ours(name string, known func(resource string) facts) contender {
-	judges := map[kube.Kind]*Judge{}
+	judges := map[object.Kind]*Judge{}
 	return contender{name, func(t testing.TB, l labelled) readiness.Readiness {
 		if judges[l.kind] == nil {
 			judges[l.kind] = newJudge(config.Default(), l.kind, known(l.kind.Resource()))

@@ -1,4 +1,4 @@
-package judge
+package health
 
 import (
 	"fmt"
@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 func builtIn(group, kind string) *Judge {
-	return New(config.Default(), kube.Kind{Group: group, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s"})
+	return New(config.Default(), object.Kind{Group: group, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s"})
 }
 
 // kstatus gets the whole object here, and only the fields that it is thought to read in the product.

@@ -1,17 +1,15 @@
-package judge
+package health
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/profile"
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/health/profile"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/freshness"
@@ -19,25 +17,26 @@ import (
 
 // Parse is the kube.Parser for objects that are to be judged. It does all the work that needs the
 // whole object, so that Judge is cheap.
-func (j *Judge) Parse(data []byte) (kube.Object, error) { return j.parse(data, true) }
+func (j *Judge) Parse(data []byte) (object.Object, error) { return j.parse(data, true) }
 
 // ParseFaults is Parse for a caller that shows only what is amiss. It saves half the work by leaving
 // the readiness unknown, unless the object's state is faulty or its profile failed.
-func (j *Judge) ParseFaults(data []byte) (kube.Object, error) { return j.parse(data, false) }
+func (j *Judge) ParseFaults(data []byte) (object.Object, error) { return j.parse(data, false) }
 
-func (j *Judge) parse(data []byte, readAll bool) (kube.Object, error) {
-	o, raw, err := kube.ParseObjectParts(data)
+func (j *Judge) parse(data []byte, readAll bool) (object.Object, error) {
+	raw, err := object.Decode(data)
 	if err != nil {
-		return o, err
+		return object.Object{}, err
 	}
-	ignored, pausedBy := j.readAnnotations(raw.Annotations)
+	o := raw.Object
+	ignored, pausedBy := j.readAnnotations(raw.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {
 		answers = j.profile.Evaluate(data)
 	}
 	if why := cmp.Or(ignored, j.whyPlainData(raw, answers)); why != "" {
 		o.Unjudged, o.Suspended = "it is plain data: "+why, false
-		o.Reading = kube.Reading{PlainData: true, Result: readiness.Result{Readiness: readiness.Ready, Message: o.Unjudged}}
+		o.Reading = object.Reading{PlainData: true, Result: readiness.Result{Readiness: readiness.Ready, Message: o.Unjudged}}
 		return o, nil
 	}
 	if answers.Suspended {
@@ -61,23 +60,17 @@ func (j *Judge) parse(data []byte, readAll bool) (kube.Object, error) {
 	return o, nil
 }
 
-func (j *Judge) readAnnotations(annotations []byte) (ignored, pausedBy string) {
-	if annotations == nil {
-		return "", ""
-	}
+func (j *Judge) readAnnotations(annotations map[string]string) (ignored, pausedBy string) {
 	const longestReason = 200
-	r := jsonscan.NewReader(annotations)
-	for name := range r.Members() {
-		if string(name) == IgnoreKey {
-			ignored = safetext.Clip(strings.TrimSpace(r.Text()), longestReason)
-		} else if i := slices.IndexFunc(j.pauses, func(p catalogue.Pause) bool { return p.Annotation == string(name) }); i >= 0 && j.pauses[i].IsOn(r.Text()) {
-			pausedBy = "it is paused by the annotation " + j.pauses[i].Annotation
+	for _, pause := range j.pauses {
+		if value, there := annotations[pause.Annotation]; there && pause.IsOn(value) {
+			pausedBy = "it is paused by the annotation " + pause.Annotation
 		}
 	}
-	return ignored, pausedBy
+	return safetext.Clip(strings.TrimSpace(annotations[IgnoreKey]), longestReason), pausedBy
 }
 
-func (j *Judge) whyPlainData(raw kube.Parts, answers profile.Answers) string {
+func (j *Judge) whyPlainData(raw *object.Document, answers profile.Answers) string {
 	switch {
 	case answers.Ignore:
 		return "its profile says so"
@@ -117,7 +110,7 @@ func (j *Judge) isDefault(field string, value []byte) (same bool) {
 }
 
 // read lets the profile's answers overrule the general rules, whose message still says the most.
-func (j *Judge) read(o kube.Object, raw kube.Parts, unwritten bool, answers profile.Answers) kube.Reading {
+func (j *Judge) read(o object.Object, raw *object.Document, unwritten bool, answers profile.Answers) object.Reading {
 	result := j.byGeneralRules(o, raw, unwritten)
 	overrule := func(with readiness.Readiness) {
 		if result.Readiness == readiness.Unknown || (result.Readiness == readiness.Ready) != (with == readiness.Ready) {
@@ -127,7 +120,7 @@ func (j *Judge) read(o kube.Object, raw kube.Parts, unwritten bool, answers prof
 	}
 	switch {
 	case answers.Problem != nil && (!unwritten || !answers.Problem.IsAbsence()):
-		return kube.Reading{ProfileError: true, Result: readiness.Result{Readiness: readiness.Unknown, Message: answers.Problem.Error()}}
+		return object.Reading{ProfileError: true, Result: readiness.Result{Readiness: readiness.Unknown, Message: answers.Problem.Error()}}
 	case answers.Failed != nil && *answers.Failed:
 		overrule(readiness.Failed)
 	case answers.Ready != nil && *answers.Ready:
@@ -136,10 +129,10 @@ func (j *Judge) read(o kube.Object, raw kube.Parts, unwritten bool, answers prof
 	case answers.Ready != nil, result.Readiness == readiness.Failed, unwritten && j.profileReadsStatus():
 		overrule(readiness.NotReady)
 	}
-	return kube.Reading{Result: result}
+	return object.Reading{Result: result}
 }
 
-func (j *Judge) byGeneralRules(o kube.Object, raw kube.Parts, unwritten bool) readiness.Result {
+func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten bool) readiness.Result {
 	switch {
 	case unwritten && !j.kind.Known:
 		return readiness.Result{Readiness: readiness.Unknown, Message: "it has no status, and without its CRD nobody can tell whether it should"}

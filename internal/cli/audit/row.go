@@ -3,9 +3,9 @@ package audit
 import (
 	"time"
 
-	"genstamp.io/genstamp/internal/core/readiness"
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -37,7 +37,7 @@ type Lateness struct {
 }
 
 // NewRow returns the row of an object, with no Lateness.
-func NewRow(ref kube.Ref, o kube.Object, v judge.Verdict) Row {
+func NewRow(ref object.Ref, o object.Object, v health.Verdict) Row {
 	ready, _ := o.Condition("Ready")
 	return Row{
 		Group: ref.Kind.Group, Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name,

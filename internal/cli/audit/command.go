@@ -1,4 +1,4 @@
-package status
+package audit
 
 import (
 	"errors"
@@ -13,19 +13,21 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"genstamp.io/genstamp/internal/cli"
-	"genstamp.io/genstamp/internal/cli/status/audit"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 type auditCommand struct {
 	globals       *cli.Globals
-	options       audit.Options
+	options       Options
 	files         []string
 	allNamespaces bool
-	output        tableOrJSON
+	output        output.Format
 }
 
-func newAudit(globals *cli.Globals) *cobra.Command {
+// Command returns genstamp audit.
+func Command(globals *cli.Globals) *cobra.Command {
 	a := &auditCommand{globals: globals}
 	cmd := &cobra.Command{
 		Use:   "audit [TYPE...] [-A | -n NAMESPACE] [-l SELECTOR] [-f PATH]",
@@ -42,12 +44,12 @@ func newAudit(globals *cli.Globals) *cobra.Command {
 	flags.StringVarP(&a.options.Selector, "selector", "l", "", "audit only the objects with these labels")
 	flags.DurationVar(&a.options.Grace, "grace", 5*time.Minute, "how long an object may be behind before that is a fault")
 	flags.BoolVar(&a.options.All, "all", false, "list every object, the healthy ones too")
-	a.output.add(cmd)
+	a.output.AddFlag(cmd)
 	return cmd
 }
 
 func (a *auditCommand) run(cmd *cobra.Command, args []string) error {
-	asJSON, err := a.output.isJSON()
+	asJSON, err := a.output.IsJSON()
 	switch {
 	case err != nil:
 		return err
@@ -88,45 +90,45 @@ func (a *auditCommand) run(cmd *cobra.Command, args []string) error {
 	return cli.ErrFindings
 }
 
-func (a *auditCommand) audit(cmd *cobra.Command) (*audit.Report, error) {
+func (a *auditCommand) audit(cmd *cobra.Command) (*Report, error) {
 	if len(a.files) > 0 {
 		a.options.Namespace = *a.globals.Kube.Namespace // The kubeconfig's says nothing about a file.
-		return audit.RunFiles(cmd.Context(), a.files, cmd.InOrStdin(), a.options)
+		return RunFiles(cmd.Context(), a.files, cmd.InOrStdin(), a.options)
 	}
-	client, namespace, err := connect(a.globals)
+	client, namespace, err := factory.Connect(a.globals)
 	if err != nil {
 		return nil, err
 	}
-	installed, err := readConfig(cmd, a.globals, client)
+	installed, err := factory.ReadConfig(cmd, a.globals, client)
 	if err != nil {
 		return nil, err
 	}
 	a.options.Config.Status.Overrides = installed.Status.Overrides // Its levels would change the exit code, which is for --config to do.
-	var kinds []kube.Kind
+	var kinds []object.Kind
 	for _, name := range a.options.Kinds {
 		kind, err := a.findKind(name)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(kinds, func(k kube.Kind) bool { return k.Resource() == kind.Resource() }) {
+		if !slices.ContainsFunc(kinds, func(k object.Kind) bool { return k.Resource() == kind.Resource() }) {
 			kinds = append(kinds, kind)
 		}
 	}
-	if !a.allNamespaces && (kinds == nil || slices.ContainsFunc(kinds, func(k kube.Kind) bool { return k.Namespaced })) {
+	if !a.allNamespaces && (kinds == nil || slices.ContainsFunc(kinds, func(k object.Kind) bool { return k.Namespaced })) {
 		a.options.Namespace = namespace
 	}
 	status := cli.StatusLine(cmd.ErrOrStderr())
 	defer status("")
-	return audit.Run(cmd.Context(), client, kinds, a.options, func(p audit.Progress) {
+	return Run(cmd.Context(), client, kinds, a.options, func(p Progress) {
 		status(fmt.Sprintf("%d of %d kinds, %d objects", p.KindsDone, p.Kinds, p.Objects))
 	})
 }
 
 // findKind takes a plural, a singular or a short name, with or without its group or its version and group.
-func (a *auditCommand) findKind(name string) (kube.Kind, error) {
+func (a *auditCommand) findKind(name string) (object.Kind, error) {
 	mapper, err := a.globals.Kube.ToRESTMapper()
 	if err != nil {
-		return kube.Kind{}, err
+		return object.Kind{}, err
 	}
 	versioned, resource := schema.ParseResourceArg(strings.ToLower(name))
 	gvk, err := mapper.KindFor(resource.WithVersion(""))
@@ -134,13 +136,13 @@ func (a *auditCommand) findKind(name string) (kube.Kind, error) {
 		gvk, err = mapper.KindFor(*versioned)
 	}
 	if meta.IsNoMatchError(err) {
-		return kube.Kind{}, fmt.Errorf("the cluster has no kind %q", name)
+		return object.Kind{}, fmt.Errorf("the cluster has no kind %q", name)
 	} else if err != nil {
-		return kube.Kind{}, err
+		return object.Kind{}, err
 	}
 	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
 	if err != nil {
-		return kube.Kind{}, err
+		return object.Kind{}, err
 	}
-	return kindOf(mapping), nil
+	return factory.KindOf(mapping), nil
 }

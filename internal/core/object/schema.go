@@ -1,4 +1,4 @@
-package kube
+package object
 
 import (
 	"encoding/json"
@@ -129,3 +129,6 @@ func (n *schemaNode) defaulted() string {
 	text, _ := json.Marshal(fields) // Each value was read as JSON.
 	return string(text)
 }
+
+// ReadSchema reads the OpenAPI schema of a whole object.
+func ReadSchema(r *jsonscan.Reader) Schema { return readSchema(r) }

@@ -1,8 +1,8 @@
-package judge
+package health
 
 import (
 	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/profile"
+	"genstamp.io/genstamp/internal/core/health/profile"
 )
 
 // facts are what the catalogue knows about a kind's status.

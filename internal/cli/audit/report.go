@@ -11,8 +11,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -27,7 +27,7 @@ type Options struct {
 	Config    *config.Config
 }
 
-func (o Options) parse(j *judge.Judge, data []byte) (kube.Object, error) {
+func (o Options) parse(j *health.Judge, data []byte) (object.Object, error) {
 	if o.All {
 		return j.Parse(data)
 	}
@@ -44,7 +44,7 @@ type Report struct {
 
 // KindReport is what was found among the objects of one kind.
 type KindReport struct {
-	Kind     kube.Kind
+	Kind     object.Kind
 	Enforced bool // otherwise nothing is a fault
 	Rows     []Row
 	Counts   map[freshness.State]int
@@ -54,14 +54,14 @@ type KindReport struct {
 	evidence evidence
 }
 
-func newKindReport(kind kube.Kind, options Options, now time.Time) *KindReport {
+func newKindReport(kind object.Kind, options Options, now time.Time) *KindReport {
 	return &KindReport{Kind: kind, Enforced: options.Config.CountsFaults(kind.Resource(), now), Counts: map[freshness.State]int{}, options: options}
 }
 
-func (k *KindReport) add(j *judge.Judge, o kube.Object, now time.Time) {
+func (k *KindReport) add(j *health.Judge, o object.Object, now time.Time) {
 	since := j.BehindSince(o)
 	age := max(now.Sub(since), 0)
-	verdict := j.Judge(o, judge.Terms{Now: now, BehindFor: age, Grace: k.options.Grace})
+	verdict := j.Judge(o, health.Terms{Now: now, BehindFor: age, Grace: k.options.Grace})
 	k.Counts[verdict.State]++
 	k.evidence.add(o, verdict, since, now, k.options.Grace)
 	if !verdict.State.IsFault() && !o.Reading.ProfileError && !k.options.All {
@@ -70,7 +70,7 @@ func (k *KindReport) add(j *judge.Judge, o kube.Object, now time.Time) {
 	if !verdict.State.IsBehind() || since.IsZero() {
 		age = 0
 	}
-	row := NewRow(kube.Ref{Kind: k.Kind, Key: o.Key}, o, verdict)
+	row := NewRow(object.Ref{Kind: k.Kind, Key: o.Key}, o, verdict)
 	row.Lateness = &Lateness{verdict.Fault, int64(age.Seconds()), age}
 	k.Rows = append(k.Rows, row)
 }

@@ -1,12 +1,12 @@
-package judge
+package health
 
 import (
 	"strings"
 	"testing"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/profile"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/health/profile"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -24,16 +24,16 @@ func TestEveryCataloguedProfileCompiles(t *testing.T) {
 	}
 }
 
-func judgeOf(cfg *config.Config, resource string, schema kube.Schema) *Judge {
+func judgeOf(cfg *config.Config, resource string, schema object.Schema) *Judge {
 	plural, group, _ := strings.Cut(resource, ".")
-	return New(cfg, kube.Kind{Group: group, Plural: plural, Schema: schema})
+	return New(cfg, object.Kind{Group: group, Plural: plural, Schema: schema})
 }
 
 func TestCataloguedFacts(t *testing.T) {
 	annotated := func(pair string) string { return "metadata: {generation: 2, annotations: {" + pair + "}}" }
 	for _, c := range []struct {
 		resource      string
-		schema        kube.Schema
+		schema        object.Schema
 		members, want string
 	}{
 		{"rollouts.argoproj.io", declared, `status: {observedGeneration: "2", phase: Healthy}`, "current ready"},

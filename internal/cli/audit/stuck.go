@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -24,7 +24,7 @@ type silence struct {
 	behindFor time.Duration
 }
 
-func (e *evidence) add(o kube.Object, v judge.Verdict, since, now time.Time, grace time.Duration) {
+func (e *evidence) add(o object.Object, v health.Verdict, since, now time.Time, grace time.Duration) {
 	if v.PlainData {
 		return
 	}

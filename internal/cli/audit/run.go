@@ -12,9 +12,10 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
 )
 
 // listsAtOnce hides round trips and a kind that hangs, and is still little load for an API server.
@@ -25,7 +26,7 @@ type Progress struct{ KindsDone, Kinds, Objects int }
 
 // Run audits the named kinds or, if there are none, the custom resources and the workloads. It calls progress after
 // each kind. A kind that cannot be listed is part of the report; the error is for a cluster that cannot be asked.
-func Run(ctx context.Context, client *kube.Client, named []kube.Kind, options Options, progress func(Progress)) (*Report, error) {
+func Run(ctx context.Context, client *kube.Client, named []object.Kind, options Options, progress func(Progress)) (*Report, error) {
 	report := &Report{Options: options}
 	kinds, err := chooseKinds(ctx, client, named, options.Namespace)
 	if _, unreachable := errors.AsType[*url.Error](err); unreachable || apierrors.IsUnauthorized(err) {
@@ -35,7 +36,7 @@ func Run(ctx context.Context, client *kube.Client, named []kube.Kind, options Op
 		return nil, fmt.Errorf("there is no namespace %q", options.Namespace)
 	}
 	if err != nil {
-		report.Kinds = append(report.Kinds, &KindReport{Kind: kube.CRDs, Err: err})
+		report.Kinds = append(report.Kinds, &KindReport{Kind: object.CRDs, Err: err})
 	}
 
 	var (
@@ -67,44 +68,44 @@ func Run(ctx context.Context, client *kube.Client, named []kube.Kind, options Op
 	return report, nil
 }
 
-func chooseKinds(ctx context.Context, client *kube.Client, named []kube.Kind, namespace string) (kinds []kube.Kind, err error) {
+func chooseKinds(ctx context.Context, client *kube.Client, named []object.Kind, namespace string) (kinds []object.Kind, err error) {
 	if len(named) > 0 {
 		return atStorageVersions(ctx, client, named), nil
 	}
 	if kinds, err = client.CustomKinds(ctx); apierrors.IsForbidden(err) {
 		kinds, _, err = client.ServedKinds(ctx) // A silent group is an aggregated API, and so has no CRD.
-		kinds = slices.DeleteFunc(kinds, func(k kube.Kind) bool { return !stamp.IsCustom(k.Group) })
+		kinds = slices.DeleteFunc(kinds, func(k object.Kind) bool { return !stamp.IsCustom(k.Group) })
 	}
-	return slices.DeleteFunc(append(kinds, kube.Workloads...), func(k kube.Kind) bool { return namespace != "" && !k.Namespaced }), err
+	return slices.DeleteFunc(append(kinds, object.Workloads...), func(k object.Kind) bool { return namespace != "" && !k.Namespaced }), err
 }
 
 // atStorageVersions has each kind read as a full audit reads it, if its CRD can be had.
-func atStorageVersions(ctx context.Context, client *kube.Client, named []kube.Kind) []kube.Kind {
+func atStorageVersions(ctx context.Context, client *kube.Client, named []object.Kind) []object.Kind {
 	kinds := slices.Clone(named)
 	for i, kind := range kinds {
-		crd := kube.Ref{Kind: kube.CRDs, Key: kube.Key{Name: kind.Resource()}}
-		if d, err := kube.Get(ctx, client, crd, kube.ParseDefinition); err == nil && d.Served {
+		crd := object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}
+		if d, err := kube.Get(ctx, client, crd, object.ParseDefinition); err == nil && d.Served {
 			kinds[i] = d.Kind
 		}
 	}
 	return kinds
 }
 
-func auditKind(ctx context.Context, client *kube.Client, kind kube.Kind, options Options) *KindReport {
+func auditKind(ctx context.Context, client *kube.Client, kind object.Kind, options Options) *KindReport {
 	// Most kinds have no objects, or are forbidden, and need no schema.
-	judgeOf := sync.OnceValue(func() *judge.Judge {
+	judgeOf := sync.OnceValue(func() *health.Judge {
 		described := kind
 		if !kind.Known && stamp.IsCustom(kind.Group) {
 			described.Schema = client.PublishedSchema(ctx, kind)
 		}
-		return judge.New(options.Config, described)
+		return health.New(options.Config, described)
 	})
 	query := kube.Query{Kind: kind, Selector: options.Selector}
 	if kind.Namespaced {
 		query.Namespace = options.Namespace
 	}
 	k := newKindReport(kind, options, time.Now())
-	parse := func(data []byte) (kube.Object, error) { return options.parse(judgeOf(), data) }
-	_, k.Err = kube.List(ctx, client, query, parse, func(o kube.Object) { k.add(judgeOf(), o, time.Now()) })
+	parse := func(data []byte) (object.Object, error) { return options.parse(judgeOf(), data) }
+	_, k.Err = kube.List(ctx, client, query, parse, func(o object.Object) { k.add(judgeOf(), o, time.Now()) })
 	return k
 }

@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/judge"
+	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 )
 
@@ -30,7 +30,7 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 	if err != nil {
 		return nil, fmt.Errorf("-l: %w", err)
 	}
-	s := &savedObjects{selector: selector, definitions: map[schema.GroupKind]kube.Definition{}}
+	s := &savedObjects{selector: selector, definitions: map[schema.GroupKind]object.Definition{}}
 	s.packer, _ = flate.NewWriter(&s.packed, flate.BestSpeed) // Only a bad level is an error.
 	allEmpty := true
 	for _, file := range files {
@@ -49,7 +49,7 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 // savedObjects holds the objects, packed, until every CRD has been seen.
 type savedObjects struct {
 	selector    labels.Selector
-	definitions map[schema.GroupKind]kube.Definition
+	definitions map[schema.GroupKind]object.Definition
 	held        []heldObject
 	packed      bytes.Buffer
 	packer      *flate.Writer
@@ -65,9 +65,9 @@ func (s *savedObjects) hold(o manifest.Object) error {
 	if o.Name == "" {
 		return o.Unnamed()
 	}
-	if o.Group == kube.CRDs.Group && o.Kind == kube.CRDs.Kind {
-		d, err := kube.ParseDefinition(o.JSON)
-		if o.Version == kube.CRDs.Version { // Older ones keep their schema elsewhere.
+	if o.Group == object.CRDs.Group && o.Kind == object.CRDs.Kind {
+		d, err := object.ParseDefinition(o.JSON)
+		if o.Version == object.CRDs.Version { // Older ones keep their schema elsewhere.
 			s.definitions[schema.GroupKind{Group: d.Kind.Group, Kind: d.Kind.Kind}] = d
 		}
 		return err
@@ -85,7 +85,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 		return nil, err
 	}
 	report, now := &Report{Options: options, saved: true}, time.Now()
-	judges, reports := map[schema.GroupVersionKind]*judge.Judge{}, map[schema.GroupKind]*KindReport{}
+	judges, reports := map[schema.GroupVersionKind]*health.Judge{}, map[schema.GroupKind]*KindReport{}
 	unpacker := flate.NewReader(&s.packed)
 	var data []byte
 	for _, held := range s.held {
@@ -94,7 +94,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 			return nil, err
 		}
 		if judges[held.kind] == nil {
-			judges[held.kind] = judge.New(options.Config, s.kindOf(held.kind))
+			judges[held.kind] = health.New(options.Config, s.kindOf(held.kind))
 		}
 		o, err := options.parse(judges[held.kind], data)
 		if err != nil {
@@ -113,11 +113,11 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 	return report, report.keepKinds(options.Kinds)
 }
 
-func (s *savedObjects) kindOf(gvk schema.GroupVersionKind) kube.Kind {
+func (s *savedObjects) kindOf(gvk schema.GroupVersionKind) object.Kind {
 	if d, given := s.definitions[gvk.GroupKind()]; given {
 		return d.At(gvk.Version)
 	}
-	return kube.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: guessPlural(gvk.Kind)}
+	return object.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: guessPlural(gvk.Kind)}
 }
 
 var (

@@ -1,4 +1,4 @@
-package judge
+package health
 
 import (
 	"fmt"
@@ -8,23 +8,23 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 var (
-	declared    = kube.Schema{Known: true, Declared: true}
-	below       = kube.Schema{Known: true, DeclaredBelow: true}
-	undeclared  = kube.Schema{Known: true}
-	withDefault = kube.Schema{Known: true, DeclaredBelow: true, DefaultStatus: `{"conditions":[{"status":"Unknown","type":"Accepted"}]}`}
+	declared    = object.Schema{Known: true, Declared: true}
+	below       = object.Schema{Known: true, DeclaredBelow: true}
+	undeclared  = object.Schema{Known: true}
+	withDefault = object.Schema{Known: true, DeclaredBelow: true, DefaultStatus: `{"conditions":[{"status":"Unknown","type":"Accepted"}]}`}
 )
 
-func widgets(schema kube.Schema) kube.Kind {
-	return kube.Kind{Group: "example.com", Version: "v1", Plural: "widgets", Kind: "Widget", Schema: schema}
+func widgets(schema object.Schema) object.Kind {
+	return object.Kind{Group: "example.com", Version: "v1", Plural: "widgets", Kind: "Widget", Schema: schema}
 }
 
 // parse reads an object from the members of a flow mapping. Unless they hold metadata, it is at generation 2.
-func parse(t *testing.T, j *Judge, members string) kube.Object {
+func parse(t *testing.T, j *Judge, members string) object.Object {
 	t.Helper()
 	if !strings.Contains(members, "metadata:") {
 		members = "metadata: {generation: 2}, " + members
@@ -66,7 +66,7 @@ func TestWhereTheGenerationIs(t *testing.T) {
 		refused    = `{conditions: [{type: Accepted, status: "False", reason: NotAllowed, observedGeneration: 2}]}`
 	)
 	for _, c := range []struct {
-		schema        kube.Schema
+		schema        object.Schema
 		members, want string
 	}{
 		{below, `status: {parents: [` + oldRefusal + `, ` + accepted + `]}`, "current ready: Accepted is True"},
@@ -86,8 +86,8 @@ func TestWhereTheGenerationIs(t *testing.T) {
 		{declared, `status: {observedGeneration: 7, phase: Ready}`, "ahead not-ready"},
 		{declared, `metadata: {}, status: {observedGeneration: 7, phase: Ready}`, "unsupported ready"},
 		{declared, `metadata: {generation: 2, deletionTimestamp: "2026-01-01T00:00:00Z"}, status: {observedGeneration: 2, phase: Ready}`, "terminating not-ready"},
-		{kube.Schema{}, `spec: {}`, "unsupported unknown: it has no status"},
-		{kube.Schema{}, `status: {observedGeneration: -1}`, "never-observed not-ready"},
+		{object.Schema{}, `spec: {}`, "unsupported unknown: it has no status"},
+		{object.Schema{}, `status: {observedGeneration: -1}`, "never-observed not-ready"},
 	} {
 		expect(t, New(config.Default(), widgets(c.schema)), c.members, c.want)
 	}
@@ -139,18 +139,18 @@ func TestGeneralRules(t *testing.T) {
 			expect(t, New(config.Default(), widgets(undeclared)), "status: {"+status+"}", "unsupported "+want+":")
 		}
 	}
-	backups := kube.Kind{Group: "example.com", Kind: "VolumeBackup", Schema: undeclared}
+	backups := object.Kind{Group: "example.com", Kind: "VolumeBackup", Schema: undeclared}
 	expect(t, New(config.Default(), backups), "status: {phase: Running, message: 3 of 9}", "unsupported not-ready: status.phase is Running: 3 of 9")
 }
 
 func TestPlainData(t *testing.T) {
-	record := kube.Schema{Known: true, Declared: true, NoSubresource: true}
+	record := object.Schema{Known: true, Declared: true, NoSubresource: true}
 	for _, c := range []struct {
-		schema  kube.Schema
+		schema  object.Schema
 		members string
 		plain   bool
 	}{
-		{kube.Schema{Known: true, NoStatus: true}, `spec: {paused: true}`, true},
+		{object.Schema{Known: true, NoStatus: true}, `spec: {paused: true}`, true},
 		{record, `status: {observedGeneration: 1}`, true},
 		{record, `spec: {}, status: {observedGeneration: 1}`, false},
 		{declared, `status: {observedGeneration: 1}`, false},
@@ -234,16 +234,16 @@ func TestABadProfileIsRefusedOnLoading(t *testing.T) {
 }
 
 func TestARedeploymentRenewsNoGracePeriod(t *testing.T) {
-	statefulSets := kube.Kind{Group: "apps", Version: "v1", Plural: "statefulsets", Kind: "StatefulSet"}
+	statefulSets := object.Kind{Group: "apps", Version: "v1", Plural: "statefulsets", Kind: "StatefulSet"}
 	for _, c := range []struct {
 		name           string
-		kind           kube.Kind
+		kind           object.Kind
 		observed, hour int
 	}{
 		{"it was current", widgets(declared), 2, 12},
 		{"it was stale", widgets(declared), 1, 11},
 		{"it was never observed", widgets(declared), -1, 11},
-		{"its kind gets no bump", kube.Kind{Group: "tekton.dev", Plural: "tasks", Schema: declared}, 2, 11},
+		{"its kind gets no bump", object.Kind{Group: "tekton.dev", Plural: "tasks", Schema: declared}, 2, 11},
 		{"its generation cannot be raised", statefulSets, 2, 11},
 	} {
 		j := New(config.Default(), c.kind)

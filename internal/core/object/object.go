@@ -1,0 +1,106 @@
+// Package object is the one model of a Kubernetes object, and of its kind.
+package object
+
+import (
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/pkg/freshness"
+)
+
+// Object is all that is kept of an object: a few hundred bytes, whatever its size.
+type Object struct {
+	Key
+	freshness.Object
+
+	UID, ResourceVersion string
+	CorrelationID        string
+	StampedFor           string // the value of stamp.StampedForKey
+	Redeploy             string // the value of stamp.RedeployKey
+	DeploymentID         string // the value of stamp.DeploymentIDKey
+	Owned                bool   // it has a controller owner
+	ControllerUID        string
+	StatusDigest         uint64 // shows a write to a status that names no generation
+
+	Managed bool // it has managedFields, without which the times below are those of its creation
+	Created time.Time
+	// Written is the time of the present generation. After the first it is an estimate, the last write
+	// outside status in managedFields: a new label moves it, and an apply that changes no field does not.
+	Written time.Time
+	// Edited is Written without genstamp's own writes, which are redeployments.
+	Edited time.Time
+	// StatusWritten is the last write to the status subresource that managedFields shows, or zero.
+	StatusWritten time.Time
+
+	// Reading is set only by a health.Judge.
+	Reading Reading
+}
+
+// Reading is what an object's status says, before it is asked which generation it says it of.
+type Reading struct {
+	readiness.Result
+
+	PlainData    bool
+	ProfileError bool // the kind's profile failed on it, and Message says how
+}
+
+// Document is an object while its JSON is at hand. Keep only its Object, which shares no memory with that.
+type Document struct {
+	Object Object `json:"-"`
+	JSON   []byte `json:"-"`
+
+	Metadata Metadata `json:"metadata"`
+	Spec     Raw      `json:"spec"`
+	Status   Raw      `json:"status"`
+}
+
+// Raw is a piece of JSON. One that is absent or null is nil.
+type Raw []byte
+
+// UnmarshalJSON copies the text.
+func (r *Raw) UnmarshalJSON(text []byte) error {
+	if string(text) != "null" {
+		*r = slices.Clone(text)
+	}
+	return nil
+}
+
+// Into fills a struct with those fields that have the types which it expects. A CRD may give any name any type.
+func (r Raw) Into(fields any) {
+	_ = json.Unmarshal(r, fields, lenient, jsonv1.ReportErrorsWithLegacySemantics(true))
+}
+
+// Parse reads an object from JSON.
+func Parse(data []byte) (Object, error) {
+	d, err := Decode(data)
+	return d.Object, err
+}
+
+// Decode is Parse for a caller that reads further.
+func Decode(data []byte) (*Document, error) {
+	d := &Document{JSON: data}
+	fresh, err := freshness.Parse(data)
+	if err == nil {
+		err = json.Unmarshal(data, d, lenient)
+	}
+	m := d.Metadata
+	d.Object = Object{
+		Key: m.Key, Object: fresh, UID: m.UID, ResourceVersion: m.ResourceVersion,
+		CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
+		Redeploy: m.Annotations[stamp.RedeployKey], DeploymentID: m.Annotations[stamp.DeploymentIDKey],
+		Owned: m.Controller().Controller, ControllerUID: m.Controller().UID, StatusDigest: xxhash.Sum64(d.Status),
+		Managed: len(m.Writes) > 0, Created: m.Created.Time, Written: m.Created.Time, Edited: m.Created.Time,
+		StatusWritten: m.newest(Time{}, func(w Write) bool { return w.Subresource == "status" }).Time.Time,
+	}
+	if m.Generation != 1 {
+		isEdit := func(w Write) bool { return w.Subresource != "status" && w.Manager != stamp.FieldManager }
+		d.Object.Written, d.Object.Edited = m.LastWrite().Time.Time, m.newest(m.Created, isEdit).Time.Time
+	}
+	return d, err
+}
