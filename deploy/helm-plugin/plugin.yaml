@@ -1,4 +1,4 @@
-# A Helm 4 post-renderer that runs `genstamp tag`, which must be on the PATH. See docs/tag.md.
+# A Helm 4 post-renderer that runs `genstamp tag`, which must be on the PATH. See docs/reference/tag.md.
 apiVersion: v1
 name: genstamp
 version: 0.2.0

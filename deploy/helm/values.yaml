@@ -7,10 +7,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# genstamp's configuration file; see docs/configuration.md. A change rolls the pods.
+# genstamp's configuration file; see docs/reference/configuration.md. A change rolls the pods.
 config:
   crds:
-    level: deny   # deny, warn or off. On a cluster in use, start with warn: see docs/rollout.md
+    level: deny   # deny, warn or off. On a cluster in use, start with warn: see docs/guides/rollout.md
     rules: {}
     allowExemptAnnotation: true
     exemptUsers: []
@@ -19,14 +19,14 @@ config:
     requestAnnotations: []
     redeployers: []
     skipUsers: []
-    history: 0    # how many deployments each object lists; see docs/following.md
+    history: 0    # how many deployments each object lists; see docs/reference/history.md
     overrides: []
-  status:       # see docs/readiness.md
+  status:       # see docs/reference/readiness.md
     faults: all # by-level counts stale status as a fault only on kinds at deny level
     overrides: []
   wake: []
 
-# Who writes the webhooks' rules; see docs/registration.md. With static, Helm does. With dynamic, the
+# Who writes the webhooks' rules; see docs/reference/registration.md. With static, Helm does. With dynamic, the
 # pods do once they can answer, and list only the groups that the cluster has. Choose dynamic for a
 # new install. If an older genstamp is running, upgrade first and switch afterwards.
 registration: static
@@ -61,7 +61,7 @@ stampWebhook:
   skipGroups: []
 
 # These lists are added to yours above, so that setting one of yours does not drop them.
-# The groups are generated from the catalogue; docs/catalogue.md says why each is here.
+# The groups are generated from the catalogue; docs/reference/catalogue.md says why each is here.
 platformDefaults:
   # After crdWebhook.bypass: what a cluster needs before genstamp itself can run.
   bypass:
@@ -114,7 +114,7 @@ platformDefaults:
   # After config.stamp.overrides. The catalogue's own settings need no entry here.
   stampOverrides: []
 
-# See docs/certificates.md.
+# See docs/reference/certificates.md.
 certs:
   mode: self-managed        # self-managed, cert-manager or files
   validity: 2160h           # renewed with a third left
@@ -196,7 +196,7 @@ alerts:
   certificateExpiryDays: 7  # keep it below a third of certs.validity
   exemptionExpiryDays: 14
 
-# Finds stale status from inside the cluster, and runs config.wake; see docs/monitor.md.
+# Finds stale status from inside the cluster, and runs config.wake; see docs/reference/monitor.md.
 monitor:
   enabled: false
   replicas: 1
@@ -204,7 +204,7 @@ monitor:
   grace: 5m                 # how long an object may be behind before that is a fault
   healthPort: 8081
   metricsPort: 8080
-  traces:                   # see docs/traces.md
+  traces:                   # see docs/reference/traces.md
     endpoint: ""            # an OTLP collector, such as http://collector.tracing:4318. It turns traces on
     protocol: ""            # http/protobuf, which is the default, http/json or grpc
     headersSecret:          # a Secret in this namespace whose key holds name=value,name=value

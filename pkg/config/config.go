@@ -1,5 +1,5 @@
 // Package config reads the one configuration file of the webhook, the CLI and the monitor.
-// docs/configuration.md describes its keys.
+// docs/reference/configuration.md describes its keys.
 package config
 
 import (

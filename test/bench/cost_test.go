@@ -38,7 +38,7 @@ func BenchmarkCost(b *testing.B) {
 		job
 		perRound  int
 		lead      float64 // how many times less CPU than the cheaper peer genstamp must use
-		overFloor float64 // how many times the floor's it may use; docs/performance.md says why two are above the aim
+		overFloor float64 // how many times the floor's it may use; docs/reference/performance.md says why two are above the aim
 	}{
 		{stampJob("stamp, 2 KB object", 2_000), 1000, 3, 2.1},
 		{stampJob("stamp, 50 KB object", 50_000), 100, 12, 3.3},

@@ -53,7 +53,7 @@ func runShopControllers(t *testing.T, inNamespace func(string) bool) {
 	}
 }
 
-// Each row upgrades a sound release in one way. Run with -v, it prints the table in docs/wait.md.
+// Each row upgrades a sound release in one way. Run with -v, it prints the table in docs/reference/wait.md.
 func TestWaitBesideHelm(t *testing.T) {
 	t.Parallel()
 	const passes, fails = "passes", "fails"

@@ -24,7 +24,7 @@ const (
 // HoldsNoKey is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
 const HoldsNoKey Trait = "holds-no-key"
 
-// Meaning explains a trait in docs/catalogue.md.
+// Meaning explains a trait in docs/reference/catalogue.md.
 type Meaning struct {
 	Trait   Trait
 	Heading string

@@ -26,7 +26,7 @@ func crdOf(versions string) *crdpolicy.CRD {
 	return crd
 }
 
-// The rows are those of the table in docs/rules.md. Each case gives the fate of the last version.
+// The rows are those of the table in docs/reference/rules.md. Each case gives the fate of the last version.
 func TestTheRatchet(t *testing.T) {
 	type update struct {
 		old, new, config string

@@ -96,7 +96,7 @@ func (p *plan) create(randomID func() string) {
 	p.recordHistory(1)
 }
 
-// update follows the table in docs/stamp.md, row by row.
+// update follows the table in docs/reference/stamp.md, row by row.
 func (p *plan) update() {
 	p.keepVisibleBump()
 	oldID, sentID := p.Old.annotation(IDKey), p.Object.annotation(IDKey)

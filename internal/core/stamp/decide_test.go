@@ -82,7 +82,7 @@ func decide(t *testing.T, w Write, old *sample, sent sample) (o outcome) {
 	return o
 }
 
-// The rows are those of "Which ID a write gets" in docs/stamp.md, and then the text below that table.
+// The rows are those of "Which ID a write gets" in docs/reference/stamp.md, and then the text below that table.
 func TestWhichIDAWriteGets(t *testing.T) {
 	stored := &sample{annotations: stamped()}
 	mirror := func(id string) string {

@@ -17,7 +17,7 @@ func object(generation int64, redeploy, id string) kube.Object {
 	return kube.Object{Object: freshness.Object{Generation: generation}, Redeploy: redeploy, CorrelationID: id}
 }
 
-// The rows of the table under "redeploy" in docs/stale-status.md. Each asks for the ID "new".
+// The rows of the table in docs/reference/redeploy.md. Each asks for the ID "new".
 func TestWhyAGenerationDidNotRise(t *testing.T) {
 	deleted, owned := object(2, "new", "old"), object(1, "new", "old")
 	deleted.Terminating, owned.Owned = true, true

@@ -28,7 +28,7 @@ func Explain(w io.Writer, rule *crdpolicy.Rule) error {
 	return err
 }
 
-// RulesMarkdown returns the part of docs/rules.md that is generated: all that stands between its marker lines.
+// RulesMarkdown returns the part of docs/reference/rules.md that is generated: all that stands between its marker lines.
 func RulesMarkdown() string {
 	var table, sections strings.Builder
 	for _, rule := range crdpolicy.Rules {
