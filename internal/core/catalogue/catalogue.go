@@ -95,9 +95,47 @@ var byTrait = sync.OnceValue(func() map[Trait][]Fact {
 // Facts returns the facts that record this trait. The result is shared, and must not be changed.
 func (t Trait) Facts() []Fact { return byTrait()[t] }
 
+// kindIndex spares each review a walk over hundreds of names.
+type kindIndex struct {
+	byName map[string]*Fact
+	globs  []kindGlob
+}
+
+type kindGlob struct {
+	pattern string
+	fact    *Fact
+}
+
+var byKind = sync.OnceValue(func() map[Trait]kindIndex {
+	indexes := map[Trait]kindIndex{}
+	for trait, facts := range byTrait() {
+		index := kindIndex{byName: map[string]*Fact{}}
+		for i, fact := range facts {
+			for _, kind := range fact.Kinds {
+				if strings.ContainsAny(kind, "*?[") {
+					index.globs = append(index.globs, kindGlob{kind, &facts[i]})
+				} else if index.byName[kind] == nil {
+					index.byName[kind] = &facts[i]
+				}
+			}
+		}
+		indexes[trait] = index
+	}
+	return indexes
+})
+
 // OfKind returns the fact that gives a <plural>.<group> this trait, or nil.
 func (t Trait) OfKind(resource string) *Fact {
-	return t.find(func(f *Fact) bool { return glob.Any(f.Kinds, resource) })
+	index := byKind()[t]
+	if fact := index.byName[resource]; fact != nil {
+		return fact
+	}
+	for _, g := range index.globs {
+		if glob.Match(g.pattern, resource) {
+			return g.fact
+		}
+	}
+	return nil
 }
 
 // OfUser returns the fact that gives a user this trait, or nil.

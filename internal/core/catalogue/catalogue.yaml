@@ -165,7 +165,9 @@
       note: None of its webhooks takes these kinds.
       source: {repository: kubernetes-sigs/aws-load-balancer-controller, commit: 225f44568848eb25f13e304a5f1cc68c0cd9415d, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
-      kinds: ["*.elbv2.k8s.aws", "*.gateway.k8s.aws", "*.aga.k8s.aws"]
+      kinds: ["albtargetcontrolconfigs.elbv2.k8s.aws", "globalaccelerators.aga.k8s.aws", "ingressclassparams.elbv2.k8s.aws",
+        "listenerruleconfigurations.gateway.k8s.aws", "loadbalancerconfigurations.gateway.k8s.aws", "targetgroupbindings.elbv2.k8s.aws",
+        "targetgroupconfigurations.gateway.k8s.aws"]
       note: It manages AWS load balancers and makes no pods.
       source: {repository: kubernetes-sigs/aws-load-balancer-controller, commit: 225f44568848eb25f13e304a5f1cc68c0cd9415d, path: main.go}
     - fact: compares-annotations
@@ -215,6 +217,13 @@
       note: Its operator installs the pod network from an Installation.
       source: {repository: projectcalico/calico, commit: 87c15906f20c4ca1fda55af92295e7678b0cc0b2, path: charts/crd.projectcalico.org.v1/templates/operator.tigera.io_installations.yaml}
 
+- project: cass-operator
+  facts:
+    - fact: destructive-generation
+      kinds: ["cassandradatacenters.cassandra.datastax.com"]
+      note: "After an upgrade of the operator it holds back changes to the StatefulSets until the generation rises, and then restarts the racks."
+      source: {repository: k8ssandra/cass-operator, commit: d56972905e8b67502578bdbd832a09e653fa8e16, path: pkg/reconciliation/reconcile_racks.go}
+
 - project: cert-manager
   facts:
     - fact: accepts-unknown-fields
@@ -256,7 +265,9 @@
       note: "Its webhook configurations have no rule for these kinds."
       source: {repository: cloudnative-pg/cloudnative-pg, commit: a95a534dbe0854495b863bbc1b7651f74d310916, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
-      kinds: ["*.postgresql.cnpg.io"]
+      kinds: ["backups.postgresql.cnpg.io", "clusterimagecatalogs.postgresql.cnpg.io", "clusters.postgresql.cnpg.io", "databaseroles.postgresql.cnpg.io",
+        "databases.postgresql.cnpg.io", "failoverquorums.postgresql.cnpg.io", "imagecatalogs.postgresql.cnpg.io", "poolers.postgresql.cnpg.io",
+        "publications.postgresql.cnpg.io", "scheduledbackups.postgresql.cnpg.io", "subscriptions.postgresql.cnpg.io"]
       note: "Pods inherit only the annotations that match the operator's INHERITED_ANNOTATIONS setting, which is empty by default."
       source: {repository: cloudnative-pg/cloudnative-pg, commit: a95a534dbe0854495b863bbc1b7651f74d310916, path: pkg/utils/labels_annotations.go}
     - fact: pauses-by-annotation
@@ -311,6 +322,14 @@
       kinds: ["providers.pkg.crossplane.io", "functions.pkg.crossplane.io", "configurations.pkg.crossplane.io"]
       note: "The generation is part of a package revision's name, so a new one deactivates the running revision and replaces a provider's or function's pods."
       source: {repository: crossplane/crossplane, commit: 2d040d2daf4e001799c4154a4a09b9e1f40d7fde, path: internal/controller/pkg/manager/reconciler.go}
+    - fact: destructive-generation
+      kinds: ["compositeresourcedefinitions.apiextensions.crossplane.io"]
+      note: "A new generation stops the controller of the composite resources that it defines, and starts another, which reconciles them all."
+      source: {repository: crossplane/crossplane, commit: 2d040d2daf4e001799c4154a4a09b9e1f40d7fde, path: internal/controller/apiextensions/definition/reconciler.go}
+    - fact: destructive-annotations
+      kinds: ["compositions.apiextensions.crossplane.io"]
+      note: "A Composition's hash covers its annotations, so each change makes a CompositionRevision, to which composite resources then move."
+      source: {repository: crossplane/crossplane, commit: 2d040d2daf4e001799c4154a4a09b9e1f40d7fde, path: apis/apiextensions/v1/composition_hash.go}
     - fact: keeps-annotations
       kinds: ["providers.pkg.crossplane.io", "functions.pkg.crossplane.io", "configurations.pkg.crossplane.io"]
       note: "A package's revision takes the common annotations in its spec, and not those in its metadata."
@@ -328,9 +347,16 @@
       note: "The operator registers no admission webhook."
       source: {repository: CrunchyData/postgres-operator, commit: 0fbac3062d649b2b5fadde4e00f17bad250c0052, path: cmd/postgres-operator/main.go}
     - fact: keeps-annotations
-      kinds: ["*.postgres-operator.crunchydata.com"]
+      kinds: ["pgadmins.postgres-operator.crunchydata.com", "pgupgrades.postgres-operator.crunchydata.com", "postgresclusters.postgres-operator.crunchydata.com"]
       note: "Pod templates take their annotations from metadata fields inside the spec."
       source: {repository: CrunchyData/postgres-operator, commit: 0fbac3062d649b2b5fadde4e00f17bad250c0052, path: internal/controller/postgrescluster/instance.go}
+
+- project: DevWorkspace operator
+  facts:
+    - fact: destructive-annotations
+      kinds: ["devworkspaces.workspace.devfile.io"]
+      note: "Up to 0.2.3, its webhook lets others than the creator start or stop a restricted workspace only if its annotations stay as they are. Later versions allow the change."
+      source: {repository: devfile/devworkspace-operator, commit: 98fffa7b775cb10da821bffe2f2c1f743ace22e9, path: webhook/workspace/handler/immutable.go}
 
 - project: Dragonfly operator
   facts:
@@ -350,7 +376,10 @@
       note: "Its unknown-field check reads only kubectl's last-applied-configuration annotation, and the object itself is decoded leniently."
       source: {repository: elastic/cloud-on-k8s, commit: 7b93383d8ec1569ba99bdf9e59ad70a813fe99f8, path: pkg/apis/common/v1/validations.go}
     - fact: keeps-annotations
-      kinds: ["*.k8s.elastic.co"]
+      kinds: ["agents.agent.k8s.elastic.co", "apmservers.apm.k8s.elastic.co", "autoopsagentpolicies.autoops.k8s.elastic.co", "beats.beat.k8s.elastic.co",
+        "elasticmapsservers.maps.k8s.elastic.co", "elasticsearchautoscalers.autoscaling.k8s.elastic.co", "elasticsearches.elasticsearch.k8s.elastic.co",
+        "enterprisesearches.enterprisesearch.k8s.elastic.co", "kibanas.kibana.k8s.elastic.co", "logstashes.logstash.k8s.elastic.co",
+        "packageregistries.packageregistry.k8s.elastic.co", "stackconfigpolicies.stackconfigpolicy.k8s.elastic.co"]
       note: "Annotations reach pods only where the object opts in with ECK's propagate-annotations annotation, whose value * would include the stamp."
       source: {repository: elastic/cloud-on-k8s, commit: 7b93383d8ec1569ba99bdf9e59ad70a813fe99f8, path: pkg/controller/common/annotation/metadata_propagation.go}
     - fact: pauses-by-annotation
@@ -359,6 +388,13 @@
       note: "The operator skips an object that is not managed."
       source: {repository: elastic/cloud-on-k8s, commit: 7b93383d8ec1569ba99bdf9e59ad70a813fe99f8, path: pkg/controller/common/unmanaged.go}
 
+- project: EMQX operator
+  facts:
+    - fact: copies-annotations
+      kinds: ["emqxbrokers.apps.emqx.io", "emqxenterprises.apps.emqx.io"]
+      note: "Its v1beta4 webhook copies annotations into spec.template, and so to the pods, and into spec.persistent, which its validator lets nobody change. A stamped broker with storage then refuses every update."
+      source: {repository: emqx/emqx-operator, commit: 2ca6a10d73e14bdaada8ee95603ddeddf114302d, path: apis/apps/v1beta4/emqxbroker_webhook.go}
+
 - project: Envoy Gateway
   facts:
     - fact: no-webhook
@@ -366,7 +402,9 @@
       note: Its only admission webhook takes pod bindings.
       source: {repository: envoyproxy/gateway, commit: d32f28294245e454d20f81d323d626a90e660c1e, path: charts/gateway-helm/templates/envoy-proxy-topology-injector-webhook.yaml}
     - fact: keeps-annotations
-      kinds: ["*.gateway.envoyproxy.io"]
+      kinds: ["backends.gateway.envoyproxy.io", "backendtrafficpolicies.gateway.envoyproxy.io", "clienttrafficpolicies.gateway.envoyproxy.io",
+        "envoyextensionpolicies.gateway.envoyproxy.io", "envoypatchpolicies.gateway.envoyproxy.io", "envoyproxies.gateway.envoyproxy.io",
+        "httproutefilters.gateway.envoyproxy.io", "securitypolicies.gateway.envoyproxy.io"]
       note: Proxy pods get annotations from an EnvoyProxy's spec and a Gateway's spec.infrastructure, and none of either object's own.
       source: {repository: envoyproxy/gateway, commit: d32f28294245e454d20f81d323d626a90e660c1e, path: internal/infrastructure/kubernetes/proxy/resource_provider.go}
 
@@ -385,9 +423,17 @@
       note: Its webhooks take only ExternalSecrets and the two kinds of store.
       source: {repository: external-secrets/external-secrets, commit: cc5bfbc2234ace9cb0caff4ea89c435cf517b27b, path: deploy/charts/external-secrets/templates/validatingwebhook.yaml}
     - fact: keeps-annotations
-      kinds: ["*.external-secrets.io"]
-      note: It makes no pods, though an ExternalSecret with no template passes its annotations to its Secret.
-      source: {repository: external-secrets/external-secrets, commit: cc5bfbc2234ace9cb0caff4ea89c435cf517b27b, path: pkg/controllers/externalsecret/externalsecret_controller_template.go}
+      kinds: ["acraccesstokens.generators.external-secrets.io", "beyondtrustworkloadcredentialsdynamicsecrets.generators.external-secrets.io",
+        "cloudsmithaccesstokens.generators.external-secrets.io", "clusterexternalsecrets.external-secrets.io",
+        "clustergenerators.generators.external-secrets.io", "clusterpushsecrets.external-secrets.io", "clustersecretstores.external-secrets.io",
+        "ecrauthorizationtokens.generators.external-secrets.io", "fakes.generators.external-secrets.io", "gcraccesstokens.generators.external-secrets.io",
+        "generatorstates.generators.external-secrets.io", "githubaccesstokens.generators.external-secrets.io",
+        "gitlabdeploytokens.generators.external-secrets.io", "grafanas.generators.external-secrets.io", "mfas.generators.external-secrets.io",
+        "passwords.generators.external-secrets.io", "quayaccesstokens.generators.external-secrets.io", "secretstores.external-secrets.io",
+        "sshkeys.generators.external-secrets.io", "stssessiontokens.generators.external-secrets.io", "uuids.generators.external-secrets.io",
+        "vaultdynamicsecrets.generators.external-secrets.io", "webhooks.generators.external-secrets.io"]
+      note: It makes no pods, and what the cluster-wide kinds create takes its annotations from their spec.
+      source: {repository: external-secrets/external-secrets, commit: cc5bfbc2234ace9cb0caff4ea89c435cf517b27b, path: pkg/controllers/clusterexternalsecret/clusterexternalsecret_controller.go}
     - fact: destructive-generation
       kinds: ["externalsecrets.external-secrets.io"]
       note: A new generation forces a refresh unless refreshing is off, and a password generator then makes a new password.
@@ -438,7 +484,8 @@
       note: Its source-controller serves no admission webhook.
       source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: main.go}
     - fact: keeps-annotations
-      kinds: ["*.source.toolkit.fluxcd.io"]
+      kinds: ["buckets.source.toolkit.fluxcd.io", "externalartifacts.source.toolkit.fluxcd.io", "gitrepositories.source.toolkit.fluxcd.io",
+        "helmcharts.source.toolkit.fluxcd.io", "helmrepositories.source.toolkit.fluxcd.io", "ocirepositories.source.toolkit.fluxcd.io"]
       note: It stores artifacts and makes no pods.
       source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: main.go}
     - fact: no-webhook
@@ -463,6 +510,17 @@
       note: "A HelmRepository of type oci is a static object, which is not reconciled."
       source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: internal/controller/helmrepository_controller.go}
 
+- project: GalleyBytes terraform-operator
+  facts:
+    - fact: destructive-generation
+      kinds: ["terraforms.tf.galleybytes.com"]
+      note: "Each generation starts a whole Terraform run. With keepLatestPodsOnly it also deletes the pods, ConfigMaps and Secrets of the last one."
+      source: {repository: GalleyBytes/terraform-operator, commit: 8da1a61137a9cafba8a499654e63572fa0db899c, path: pkg/controllers/terraform_controller.go}
+    - fact: destructive-generation
+      kinds: ["terraforms.tf.isaaguilar.com"]
+      note: "It did the same under its earlier API group."
+      source: {repository: GalleyBytes/terraform-operator, commit: 9573c07fcd09869fcf860894c612e77731759756, path: pkg/controllers/terraform_controller.go}
+
 - project: Gatekeeper
   facts:
     - fact: refuses-unknown-fields
@@ -475,8 +533,10 @@
       note: "Its webhooks decode these kinds and other projects' kinds leniently, so only a policy can refuse a field on them."
       source: {repository: open-policy-agent/gatekeeper, commit: dd8507eb97f5ca24dbee34c95d8e6ffa053cb8a0, path: pkg/webhook/policy.go}
     - fact: keeps-annotations
-      kinds: ["*.gatekeeper.sh"]
-      note: "Its controllers make no pods."
+      kinds: ["assign.mutations.gatekeeper.sh", "assignimage.mutations.gatekeeper.sh", "assignmetadata.mutations.gatekeeper.sh", "configs.config.gatekeeper.sh",
+        "connections.connection.gatekeeper.sh", "constrainttemplates.templates.gatekeeper.sh", "expansiontemplate.expansion.gatekeeper.sh",
+        "modifyset.mutations.gatekeeper.sh", "providers.externaldata.gatekeeper.sh", "syncsets.syncset.gatekeeper.sh", "*.constraints.gatekeeper.sh"]
+      note: "Its controllers make no pods. Each ConstraintTemplate adds a kind to the group of constraints."
       source: {repository: open-policy-agent/gatekeeper, commit: dd8507eb97f5ca24dbee34c95d8e6ffa053cb8a0, path: main.go}
     - fact: plain-data
       kinds: ["*podstatuses.status.gatekeeper.sh"]
@@ -506,7 +566,11 @@
       note: "The operator configures a webhook server but registers no handler on it."
       source: {repository: grafana/grafana-operator, commit: 60d3ebd2b21a7736970cac8964aa71f7a4ac2ecc, path: main.go}
     - fact: keeps-annotations
-      kinds: ["*.grafana.integreatly.org"]
+      kinds: ["grafanaalertrulegroups.grafana.integreatly.org", "grafanacontactpoints.grafana.integreatly.org", "grafanadashboards.grafana.integreatly.org",
+        "grafanadatasources.grafana.integreatly.org", "grafanafolders.grafana.integreatly.org", "grafanalibrarypanels.grafana.integreatly.org",
+        "grafanamanifests.grafana.integreatly.org", "grafanamutetimings.grafana.integreatly.org", "grafananotificationpolicies.grafana.integreatly.org",
+        "grafananotificationpolicyroutes.grafana.integreatly.org", "grafananotificationtemplates.grafana.integreatly.org", "grafanas.grafana.integreatly.org",
+        "grafanaserviceaccounts.grafana.integreatly.org"]
       note: "The pod template gets only the spec's overrides and a checksum of the Secrets and ConfigMaps that it uses."
       source: {repository: grafana/grafana-operator, commit: 60d3ebd2b21a7736970cac8964aa71f7a4ac2ecc, path: controllers/reconcilers/grafana/deployment_reconciler.go}
 
@@ -518,6 +582,13 @@
       note: "It writes the generation as a string."
       source: {repository: humio/humio-operator, commit: 8e81f0e1b0386780f81d5a8460f7631eaa4d4f69, path: internal/controller/humiocluster_status.go}
 
+- project: Hyperspike Valkey operator
+  facts:
+    - fact: copies-annotations
+      kinds: ["valkeys.hyperspike.io"]
+      note: "The StatefulSet's pod template has exactly the object's annotations."
+      source: {repository: hyperspike/valkey-operator, commit: 78116be6dade86aac1e7a6fbfc3eabc735d05af5, path: internal/controller/valkey_controller.go}
+
 - project: Istio
   facts:
     - fact: refuses-unknown-fields
@@ -525,7 +596,10 @@
       note: "Its webhook denies any top-level field but apiVersion, kind, metadata, spec and status."
       source: {repository: istio/istio, commit: 86c9f01fd735fb01d8192f5bcaf0d424afb7f14c, path: pkg/webhooks/validation/server/server.go}
     - fact: keeps-annotations
-      kinds: ["*.networking.istio.io", "*.security.istio.io", "*.telemetry.istio.io", "*.extensions.istio.io"]
+      kinds: ["authorizationpolicies.security.istio.io", "destinationrules.networking.istio.io", "envoyfilters.networking.istio.io", "gateways.networking.istio.io",
+        "peerauthentications.security.istio.io", "proxyconfigs.networking.istio.io", "requestauthentications.security.istio.io",
+        "serviceentries.networking.istio.io", "sidecars.networking.istio.io", "telemetries.telemetry.istio.io", "trafficextensions.extensions.istio.io",
+        "virtualservices.networking.istio.io", "wasmplugins.extensions.istio.io", "workloadentries.networking.istio.io", "workloadgroups.networking.istio.io"]
       note: "It makes Deployments for Gateway API gateways, and none for these kinds."
       source: {repository: istio/istio, commit: 86c9f01fd735fb01d8192f5bcaf0d424afb7f14c, path: pilot/pkg/config/kube/gatewaycommon/deploymentcontroller.go}
     - fact: copies-annotations
@@ -727,6 +801,13 @@
       note: "Driver and executor pods take their annotations from the spec."
       source: {repository: kubeflow/spark-operator, commit: 38082f3318e9d33f3e4a940c7cf165df6e40b422, path: internal/controller/sparkapplication/submission.go}
 
+- project: Kubegres
+  facts:
+    - fact: copies-annotations
+      kinds: ["kubegres.kubegres.reactive-tech.io"]
+      note: "All annotations but kubectl's go into the pod template of each StatefulSet and backup CronJob that it builds."
+      source: {repository: reactive-tech/kubegres, commit: 4d08d616066b9e39b010da688e492317e369cc2c, path: internal/controller/spec/template/ResourcesCreatorFromTemplate.go}
+
 - project: KubeRay
   facts:
     - fact: accepts-unknown-fields
@@ -826,7 +907,9 @@
       note: None of its admission webhooks takes these kinds.
       source: {repository: kubernetes-sigs/kueue, commit: ff69552e79ad21652c36caa97038382e55625cf7, path: config/components/webhook/manifests.yaml}
     - fact: keeps-annotations
-      kinds: ["*.kueue.x-k8s.io"]
+      kinds: ["admissionchecks.kueue.x-k8s.io", "clusterqueues.kueue.x-k8s.io", "cohorts.kueue.x-k8s.io", "localqueues.kueue.x-k8s.io",
+        "multikueueclusters.kueue.x-k8s.io", "multikueueconfigs.kueue.x-k8s.io", "provisioningrequestconfigs.kueue.x-k8s.io", "resourceflavors.kueue.x-k8s.io",
+        "topologies.kueue.x-k8s.io", "workloadpriorityclasses.kueue.x-k8s.io", "workloads.kueue.x-k8s.io"]
       note: It adds to a job's pod template only its own keys and those from admission checks.
       source: {repository: kubernetes-sigs/kueue, commit: ff69552e79ad21652c36caa97038382e55625cf7, path: pkg/podset/podset.go}
 
@@ -873,7 +956,9 @@
       note: Its policy webhook parses only metadata and spec.
       source: {repository: linkerd/linkerd2, commit: b24cd4059841f8cee2fb7a9c2ac23a693c583579, path: policy-controller/runtime/src/admission.rs}
     - fact: keeps-annotations
-      kinds: ["serviceprofiles.linkerd.io", "*.policy.linkerd.io"]
+      kinds: ["authorizationpolicies.policy.linkerd.io", "egressnetworks.policy.linkerd.io", "httplocalratelimitpolicies.policy.linkerd.io",
+        "httproutes.policy.linkerd.io", "meshtlsauthentications.policy.linkerd.io", "networkauthentications.policy.linkerd.io",
+        "serverauthorizations.policy.linkerd.io", "servers.policy.linkerd.io", "serviceprofiles.linkerd.io"]
       note: It makes no pods from these kinds, and its injector inherits annotations from the namespace.
       source: {repository: linkerd/linkerd2, commit: b24cd4059841f8cee2fb7a9c2ac23a693c583579, path: controller/proxy-injector/webhook.go}
 
@@ -884,7 +969,11 @@
       note: Its webhooks share one decoder, Wrangler's, which drops unknown fields.
       source: {repository: longhorn/longhorn-manager, commit: 5ddaa369fa7e3b0da9ee9fd42dbec24e25f793f6, path: webhook/admission/request.go}
     - fact: keeps-annotations
-      kinds: ["*.longhorn.io"]
+      kinds: ["backingimagedatasources.longhorn.io", "backingimagemanagers.longhorn.io", "backingimages.longhorn.io", "backupbackingimages.longhorn.io",
+        "backups.longhorn.io", "backuptargets.longhorn.io", "backupvolumes.longhorn.io", "enginefrontends.longhorn.io", "engineimages.longhorn.io",
+        "engines.longhorn.io", "instancemanagers.longhorn.io", "nodes.longhorn.io", "orphans.longhorn.io", "recurringjobs.longhorn.io", "replicas.longhorn.io",
+        "settings.longhorn.io", "shardgroups.longhorn.io", "shards.longhorn.io", "sharemanagers.longhorn.io", "snapshots.longhorn.io",
+        "supportbundles.longhorn.io", "systembackups.longhorn.io", "systemrestores.longhorn.io", "volumeattachments.longhorn.io", "volumes.longhorn.io"]
       note: Its pods get annotations that the manager chooses, and none of these objects' own.
       source: {repository: longhorn/longhorn-manager, commit: 5ddaa369fa7e3b0da9ee9fd42dbec24e25f793f6, path: controller/instance_manager_controller.go}
     - fact: platform-crds
@@ -907,7 +996,9 @@
       note: "Its webhook configuration has no rule for this kind."
       source: {repository: mariadb-operator/mariadb-operator, commit: 8970edf8368c74178e521f3dc2e9df4131888c77, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
-      kinds: ["*.k8s.mariadb.com"]
+      kinds: ["backups.k8s.mariadb.com", "connections.k8s.mariadb.com", "databases.k8s.mariadb.com", "externalmariadbs.k8s.mariadb.com", "grants.k8s.mariadb.com",
+        "mariadbs.k8s.mariadb.com", "maxscales.k8s.mariadb.com", "physicalbackups.k8s.mariadb.com", "pointintimerecoveries.k8s.mariadb.com",
+        "restores.k8s.mariadb.com", "sqljobs.k8s.mariadb.com", "users.k8s.mariadb.com"]
       note: "Pod templates get the metadata given in the spec and the operator's own annotations."
       source: {repository: mariadb-operator/mariadb-operator, commit: 8970edf8368c74178e521f3dc2e9df4131888c77, path: pkg/builder/pod_builder.go}
 
@@ -940,6 +1031,13 @@
       kinds: ["tenants.minio.min.io"]
       note: "Versions 5 and 6 copy a Tenant's annotations into each pool's pod template, which version 7 no longer does."
       source: {repository: minio/operator, commit: c5b838c475609921935bd4f335fdbc4b6846be14, path: pkg/resources/statefulsets/minio-statefulset.go}
+
+- project: MOCO
+  facts:
+    - fact: destructive-generation
+      kinds: ["mysqlclusters.moco.cybozu.com"]
+      note: "After an upgrade of the operator it keeps the old slow-log container until the generation rises, and then restarts MySQL with the new one."
+      source: {repository: cybozu-go/moco, commit: cdfed8a97a9ced12d2994b91bfec85cbd09f9ad9, path: controllers/mysqlcluster_controller.go}
 
 - project: MongoDB community operator
   facts:
@@ -978,7 +1076,13 @@
       note: "Its webhooks use controller-runtime's typed decoding, which ignores unknown fields."
       source: {repository: opensearch-project/opensearch-k8s-operator, commit: ef6502ab27126e7a695a9983f7a3caef0532dfe7, path: opensearch-operator/webhook/opensearch_cluster_webhook.go}
     - fact: keeps-annotations
-      kinds: ["opensearch*.opensearch.org", "opensearch*.opensearch.opster.io"]
+      kinds: ["opensearchactiongroups.opensearch.opster.io", "opensearchactiongroups.opensearch.org", "opensearchclusters.opensearch.opster.io",
+        "opensearchclusters.opensearch.org", "opensearchcomponenttemplates.opensearch.opster.io", "opensearchcomponenttemplates.opensearch.org",
+        "opensearchindextemplates.opensearch.opster.io", "opensearchindextemplates.opensearch.org", "opensearchismpolicies.opensearch.opster.io",
+        "opensearchismpolicies.opensearch.org", "opensearchroles.opensearch.opster.io", "opensearchroles.opensearch.org",
+        "opensearchsnapshotpolicies.opensearch.opster.io", "opensearchsnapshotpolicies.opensearch.org", "opensearchtenants.opensearch.opster.io",
+        "opensearchtenants.opensearch.org", "opensearchuserrolebindings.opensearch.opster.io", "opensearchuserrolebindings.opensearch.org",
+        "opensearchusers.opensearch.opster.io", "opensearchusers.opensearch.org"]
       note: "Pod templates get the annotations given in the spec and the operator's own."
       source: {repository: opensearch-project/opensearch-k8s-operator, commit: ef6502ab27126e7a695a9983f7a3caef0532dfe7, path: opensearch-operator/pkg/builders/cluster.go}
 
@@ -1060,7 +1164,8 @@
       note: "The operator configures a webhook server but registers no handler on it."
       source: {repository: percona/percona-server-mongodb-operator, commit: b15af50030bfc5558813b86b160e87fd304a409c, path: cmd/manager/main.go}
     - fact: keeps-annotations
-      kinds: ["*.psmdb.percona.com"]
+      kinds: ["perconaservermongodbbackups.psmdb.percona.com", "perconaservermongodbclustersyncs.psmdb.percona.com",
+        "perconaservermongodbrestores.psmdb.percona.com", "perconaservermongodbs.psmdb.percona.com"]
       note: "Pod templates get the annotations given in the spec and the operator's own hashes."
       source: {repository: percona/percona-server-mongodb-operator, commit: b15af50030bfc5558813b86b160e87fd304a409c, path: pkg/psmdb/statefulset.go}
 
@@ -1141,7 +1246,11 @@
       note: "Its install manifest has no webhook configuration, and the operator serves none."
       source: {repository: rook/rook, commit: d0c3b9ce6d64ff0c47074437aab7314b7adf7f2c, path: deploy/examples/operator.yaml}
     - fact: keeps-annotations
-      kinds: ["*.ceph.rook.io"]
+      kinds: ["cephblockpoolradosnamespaces.ceph.rook.io", "cephblockpools.ceph.rook.io", "cephbucketnotifications.ceph.rook.io", "cephbuckettopics.ceph.rook.io",
+        "cephclients.ceph.rook.io", "cephclusters.ceph.rook.io", "cephcosidrivers.ceph.rook.io", "cephfilesystemmirrors.ceph.rook.io",
+        "cephfilesystems.ceph.rook.io", "cephfilesystemsubvolumegroups.ceph.rook.io", "cephnfses.ceph.rook.io", "cephnvmeofgateways.ceph.rook.io",
+        "cephobjectrealms.ceph.rook.io", "cephobjectstoreaccounts.ceph.rook.io", "cephobjectstores.ceph.rook.io", "cephobjectstoreusers.ceph.rook.io",
+        "cephobjectzonegroups.ceph.rook.io", "cephobjectzones.ceph.rook.io", "cephrbdmirrors.ceph.rook.io"]
       note: "Daemon pods take their annotations from fields of the spec."
       source: {repository: rook/rook, commit: d0c3b9ce6d64ff0c47074437aab7314b7adf7f2c, path: pkg/operator/ceph/cluster/osd/spec.go}
     - fact: platform-crds
@@ -1152,6 +1261,13 @@
       groups: ["csi.ceph.io"]
       note: The Ceph CSI operator installs the volume drivers from custom resources.
       source: {repository: rook/rook, commit: d0c3b9ce6d64ff0c47074437aab7314b7adf7f2c, path: deploy/examples/csi-operator.yaml}
+
+- project: Runtime Component Operator
+  facts:
+    - fact: copies-annotations
+      kinds: ["runtimecomponents.rc.app.stacks"]
+      note: "The object's annotations are merged into the pod template of its Deployment, StatefulSet or Knative Service."
+      source: {repository: application-stacks/runtime-component-operator, commit: 3adb6bbeabd466acbe0fe40c68c6f1b81a19ce5f, path: utils/utils.go}
 
 - project: Scylla operator
   facts:
@@ -1179,6 +1295,17 @@
       note: It makes no pods, and the Secret's annotations come from spec.template.
       source: {repository: bitnami-labs/sealed-secrets, commit: 86671a8851be1e6c2dfef4e12e2d7c19ed24ac94, path: pkg/apis/sealedsecrets/v1alpha1/sealedsecret_expansion.go}
 
+- project: Seldon Core 2
+  facts:
+    - fact: copies-annotations
+      kinds: ["servers.mlops.seldon.io", "serverconfigs.mlops.seldon.io"]
+      note: "A server's pod template gets the annotations of both the Server and its ServerConfig."
+      source: {repository: SeldonIO/seldon-core, commit: 7b77f8b78e87f6d03030174570707eee00d5202e, path: operator/controllers/reconcilers/server/statefulset_reconciler.go}
+    - fact: copies-annotations
+      kinds: ["seldonruntimes.mlops.seldon.io", "seldonconfigs.mlops.seldon.io"]
+      note: "Each component's pod template gets the annotations of both the SeldonRuntime and its SeldonConfig."
+      source: {repository: SeldonIO/seldon-core, commit: 7b77f8b78e87f6d03030174570707eee00d5202e, path: operator/controllers/reconcilers/seldon/deployment_reconciler.go}
+
 - project: Spotahome Redis operator
   facts:
     - fact: no-webhook
@@ -1197,7 +1324,9 @@
       note: "Its only webhook belongs to the optional Drain Cleaner and covers pod evictions alone."
       source: {repository: strimzi/strimzi-kafka-operator, commit: 8541da1e336bdcda9647aeacfbc2048e57580a52, path: install/drain-cleaner/kubernetes/070-ValidatingWebhookConfiguration.yaml}
     - fact: keeps-annotations
-      kinds: ["*.kafka.strimzi.io", "strimzipodsets.core.strimzi.io"]
+      kinds: ["kafkabridges.kafka.strimzi.io", "kafkaconnectors.kafka.strimzi.io", "kafkaconnects.kafka.strimzi.io", "kafkamirrormaker2s.kafka.strimzi.io",
+        "kafkanodepools.kafka.strimzi.io", "kafkarebalances.kafka.strimzi.io", "kafkas.kafka.strimzi.io", "kafkatopics.kafka.strimzi.io",
+        "kafkausers.kafka.strimzi.io", "strimzipodsets.core.strimzi.io"]
       note: "Pods get the operator's own annotations and those of the pod template in the spec."
       source: {repository: strimzi/strimzi-kafka-operator, commit: 8541da1e336bdcda9647aeacfbc2048e57580a52, path: cluster-operator/src/main/java/io/strimzi/operator/cluster/model/WorkloadUtils.java}
     - fact: destructive-generation
@@ -1232,6 +1361,13 @@
       note: "An EventListener's annotations go on its Deployment, while the pod template takes those in the spec."
       source: {repository: tektoncd/triggers, commit: 088902973c89e356b40bc0745618df0e9b2d8198, path: pkg/reconciler/eventlistener/resources/deployment.go}
 
+- project: Temporal operator
+  facts:
+    - fact: copies-annotations
+      kinds: ["temporalclusters.temporal.io"]
+      note: "All annotations but kubectl's go into the pod template of every Temporal service."
+      source: {repository: alexandrevilain/temporal-operator, commit: 0b07bcd4d922265b2f1e5d5d3c55397707189c7e, path: internal/resource/meta/pod.go}
+
 - project: Terraform's kubernetes provider
   facts:
     - fact: plain-manager
@@ -1258,7 +1394,10 @@
       note: "Pod templates get the component's annotations from the spec and the Prometheus scrape keys."
       source: {repository: pingcap/tidb-operator, commit: 0045b1213320553c79bb34c4c77dd03a074b1543, path: pkg/manager/member/tikv_member_manager.go}
     - fact: keeps-annotations
-      kinds: ["*groups.core.pingcap.com"]
+      kinds: ["dmgroups.core.pingcap.com", "dmworkergroups.core.pingcap.com", "pdgroups.core.pingcap.com", "resourcemanagergroups.core.pingcap.com",
+        "routergroups.core.pingcap.com", "schedulergroups.core.pingcap.com", "schedulinggroups.core.pingcap.com", "ticdcgroups.core.pingcap.com",
+        "tidbgroups.core.pingcap.com", "tiflashgroups.core.pingcap.com", "tikvgroups.core.pingcap.com", "tikvworkergroups.core.pingcap.com",
+        "tiproxygroups.core.pingcap.com", "tsogroups.core.pingcap.com"]
       note: "A group gives its instances only the annotations of the template in its spec."
       source: {repository: pingcap/tidb-operator, commit: 42684baa3d1c8cb9c4e37e70a96372b096b99a13, path: pkg/apiutil/core/v1alpha1/group.go}
     - fact: copies-annotations
@@ -1304,7 +1443,9 @@
       note: Its installer registers no admission webhook.
       source: {repository: vmware-tanzu/velero, commit: d30d389b56068eebd675d9953492183cb7b58a78, path: pkg/install/resources.go}
     - fact: keeps-annotations
-      kinds: ["*.velero.io"]
+      kinds: ["backuprepositories.velero.io", "backups.velero.io", "backupstoragelocations.velero.io", "datadownloads.velero.io", "datauploads.velero.io",
+        "deletebackuprequests.velero.io", "downloadrequests.velero.io", "podvolumebackups.velero.io", "podvolumerestores.velero.io", "restores.velero.io",
+        "schedules.velero.io", "serverstatusrequests.velero.io", "volumesnapshotlocations.velero.io"]
       note: Its helper pods take annotations from its configuration or its own workloads, and none from these objects.
       source: {repository: vmware-tanzu/velero, commit: d30d389b56068eebd675d9953492183cb7b58a78, path: pkg/controller/data_upload_controller.go}
 
@@ -1330,8 +1471,14 @@
       note: "Its webhooks look for unknown fields only inside the spec, and decode the top level leniently."
       source: {repository: VictoriaMetrics/operator, commit: d0d258c86b5aed0df47dd2b3c52c5a97e40e6b48, path: api/operator/v1beta1/vmsingle_types.go}
     - fact: keeps-annotations
-      kinds: ["*.operator.victoriametrics.com"]
-      note: "Pod templates take their annotations from podMetadata in the spec."
+      kinds: ["vlagents.operator.victoriametrics.com", "vlclusters.operator.victoriametrics.com", "vldistributed.operator.victoriametrics.com",
+        "vlogs.operator.victoriametrics.com", "vlsingles.operator.victoriametrics.com", "vmagents.operator.victoriametrics.com",
+        "vmalertmanagers.operator.victoriametrics.com", "vmalerts.operator.victoriametrics.com", "vmanomalies.operator.victoriametrics.com",
+        "vmanomalyconfigs.operator.victoriametrics.com", "vmauths.operator.victoriametrics.com", "vmclusters.operator.victoriametrics.com",
+        "vmdistributed.operator.victoriametrics.com", "vmnodescrapes.operator.victoriametrics.com", "vmsingles.operator.victoriametrics.com",
+        "vmstaticscrapes.operator.victoriametrics.com", "vmusers.operator.victoriametrics.com", "vtclusters.operator.victoriametrics.com",
+        "vtsingles.operator.victoriametrics.com"]
+      note: "Pod templates take their annotations from podMetadata in the spec. The six kinds that it converts from Prometheus's are not listed, since it resets their annotations."
       source: {repository: VictoriaMetrics/operator, commit: d0d258c86b5aed0df47dd2b3c52c5a97e40e6b48, path: api/operator/v1beta1/vmsingle_types.go}
 
 - project: Zalando Postgres operator
@@ -1341,6 +1488,6 @@
       note: "The operator registers no admission webhook."
       source: {repository: zalando/postgres-operator, commit: a7aaad0a0b9517bb46077f2925eb80ae8ebe1a0c, path: cmd/main.go}
     - fact: keeps-annotations
-      kinds: ["*.acid.zalan.do"]
+      kinds: ["operatorconfigurations.acid.zalan.do", "postgresqls.acid.zalan.do", "postgresteams.acid.zalan.do"]
       note: "Pods inherit only the annotations named in the inherited_annotations setting, which is empty by default."
       source: {repository: zalando/postgres-operator, commit: a7aaad0a0b9517bb46077f2925eb80ae8ebe1a0c, path: pkg/cluster/util.go}

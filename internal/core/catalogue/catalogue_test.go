@@ -32,7 +32,7 @@ func TestEveryFactIsWholeAndCitesItsSource(t *testing.T) {
 }
 
 func TestNoKindIsBothHarmfulAndHarmless(t *testing.T) {
-	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, NoWebhook: RefusesUnknownFields, KeepsAnnotations: CopiesAnnotations} {
+	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, NoWebhook: RefusesUnknownFields, KeepsAnnotations: HoldsNoKey} {
 		for _, fact := range harmless.Facts() {
 			for _, kind := range fact.Kinds {
 				if other := harmful.OfKind(kind); other != nil {
@@ -64,6 +64,41 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 					t.Errorf("%s: %s needs %s", f.Project, f.Trait, key)
 				}
 			}
+		}
+	}
+}
+
+// A glob would stamp, under scope known, kinds whose controller nobody has read.
+func TestKindsThatKeepAnnotationsAreNamed(t *testing.T) {
+	const madeByUsers = "*.constraints.gatekeeper.sh"
+	for _, fact := range KeepsAnnotations.Facts() {
+		for _, kind := range fact.Kinds {
+			if strings.ContainsAny(kind, "*?[") && kind != madeByUsers {
+				t.Errorf("%s: name the kinds of %s", fact.Project, kind)
+			}
+		}
+	}
+}
+
+func TestTheTraitsOfAKind(t *testing.T) {
+	for resource, want := range map[string][]Trait{
+		"temporalclusters.temporal.io":                             {HoldsNoKey},
+		"temporalnamespaces.temporal.io":                           nil,
+		"emqxbrokers.apps.emqx.io":                                 {HoldsNoKey},
+		"emqxes.apps.emqx.io":                                      nil,
+		"serverconfigs.mlops.seldon.io":                            {HoldsNoKey},
+		"compositions.apiextensions.crossplane.io":                 {HoldsNoKey},
+		"compositeresourcedefinitions.apiextensions.crossplane.io": {DestructiveGeneration},
+		"terraforms.tf.galleybytes.com":                            {DestructiveGeneration},
+		"externalsecrets.external-secrets.io":                      {HoldsNoKey, DestructiveGeneration},
+		"k8srequiredlabels.constraints.gatekeeper.sh":              {KeepsAnnotations},
+		"gatekeepers.operator.gatekeeper.sh":                       nil, // another project's
+		"vmagents.operator.victoriametrics.com":                    {KeepsAnnotations},
+		"vmrules.operator.victoriametrics.com":                     nil,
+	} {
+		got := slices.DeleteFunc([]Trait{HoldsNoKey, DestructiveGeneration, KeepsAnnotations}, func(t Trait) bool { return t.OfKind(resource) == nil })
+		if !slices.Equal(got, want) {
+			t.Errorf("%s is %v, want %v", resource, got, want)
 		}
 	}
 }

@@ -35,7 +35,7 @@ type Meaning struct {
 var Meanings = []Meaning{
 	{CopiesAnnotations, "Copies annotations into pod templates",
 		"A new ID would restart pods, so these kinds are not stamped. `genstamp redeploy` raises the generation and leaves no annotation."},
-	{DestructiveAnnotations, "Takes a changed annotation as a reason to redo work",
+	{DestructiveAnnotations, "Redoes work, or refuses the write, when an annotation changes",
 		"These kinds are not stamped, and `genstamp tag` leaves them out."},
 	{RefusesUnknownFields, "Refuses or removes unknown fields",
 		"The project's webhook would deny a write that holds the bump field, or take the field out, so these kinds get no generation bump."},
@@ -58,5 +58,7 @@ var Meanings = []Meaning{
 	{PausesByAnnotation, "Pauses by annotation",
 		"An object of any kind with this annotation is `suspended`."},
 	{NoWebhook, "Has no admission webhook", "Harmless; nothing follows."},
-	{KeepsAnnotations, "Keeps annotations out of pod templates", "Harmless with the project's default settings; nothing follows."},
+	{KeepsAnnotations, "Keeps annotations out of pod templates",
+		"With the project's default settings the stamp is harmless, so these kinds are stamped under `scope: known` too. " +
+			"Each is named, since a later version or another project may add a kind to the group."},
 }
