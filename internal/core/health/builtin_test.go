@@ -33,7 +33,7 @@ func TestBuiltInKindsAgreeWithKstatus(t *testing.T) {
 				"containerStatuses":[{"name":"a","state":{"waiting":{"reason":%q}}}],
 				"conditions":[{"type":%q,"status":%q},{"type":"Progressing","status":"True","reason":%q}]}}`,
 				strings.TrimPrefix(group+"/v1", "/"), kind, pick("", `"progressDeadlineSeconds":600,`),
-				pick("", `"updateStrategy":{"type":"OnDelete"},`, `"updateStrategy":{"rollingUpdate":{"partition":1}},`),
+				pick("", `"updateStrategy":{"rollingUpdate":{"partition":1}},`),
 				status, pick("Bound", "Pending", "Running", "Succeeded"), pick("", "b"), pick("CrashLoopBackOff", "ContainerCreating"),
 				pick("Available", "Ready", "ReplicaFailure"), pick("True", "True", "False"), pick("NewReplicaSetAvailable", "ReplicaSetUpdated", "ProgressDeadlineExceeded"))
 			want := byKstatus(t, data)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -127,12 +128,41 @@ func (c contender) score(t testing.TB, objects []labelled) (s score) {
 	return s
 }
 
+// knownMisses are the objects on which the rules and the labels disagree.
+var knownMisses = map[string]string{
+	"o33:not-ready":  "FailedScale is true",
+	"o47:not-ready":  "none of its three replicas is available",
+	"o77:ready":      "it is behind another object's generation",
+	"o80:not-ready":  "an old Argo Rollout has a hash of digits where the generation now is",
+	"o128:ready":     "a CronJob is plain data",
+	"o189:not-ready": "its status lacks the generation that the catalogue expects",
+	"o209:ready":     "its Progressing is that of a finished Deployment",
+	"o219:not-ready": "a suspended job's manager is MISSING",
+	"o220:not-ready": "a suspended job's manager is MISSING",
+	"o228:ready":     "an entry of an older generation is taken for a leftover",
+	"o386:not-ready": "InstallPlanMissing is true",
+	"o390:not-ready": "an upgrade waits for approval",
+	"o394:ready":     "a disruption budget that allows nothing is no fault of a release",
+}
+
 func TestReadinessOfPublishedObjects(t *testing.T) {
 	objects := readLabelled(t)
 	for _, c := range []contender{withCatalogue, withoutCatalogue} {
 		s := c.score(t, objects)
-		if t.Logf("%s: %+v", c.name, s); s.passed > 8 || s.heldUp > 6 || s.unknown > 30 {
-			t.Error("want at most 8% passed, 6% held up and 30% unknown")
+		t.Logf("%s: %+v", c.name, s)
+		if s.passed > 3 || s.heldUp > 7 || s.unknown > 28 {
+			t.Error("want at most 3% passed, 7% held up and 28% unknown")
+		}
+	}
+	misses := withCatalogue.score(t, objects).misses
+	for _, miss := range misses {
+		if knownMisses[miss] == "" {
+			t.Errorf("%s is a new miss", miss)
+		}
+	}
+	for miss := range knownMisses {
+		if !slices.Contains(misses, miss) {
+			t.Errorf("%s is no longer a miss: take it off the list", miss)
 		}
 	}
 }

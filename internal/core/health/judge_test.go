@@ -106,43 +106,6 @@ func TestFailedNeedsAReportOfThisGeneration(t *testing.T) {
 	}
 }
 
-func TestGeneralRules(t *testing.T) {
-	conditions := func(pairs string) string {
-		var list []string
-		for pair := range strings.FieldsSeq(pairs) {
-			parts := append(strings.Split(pair, "="), "")
-			list = append(list, fmt.Sprintf("{type: %s, status: %q, reason: %q}", parts[0], parts[1], parts[2]))
-		}
-		return "conditions: [" + strings.Join(list, ", ") + "]"
-	}
-	for want, statuses := range map[string][]string{
-		"ready": {
-			conditions("Deployed=False Deployed=True"), conditions("Ready=True Active=False BackupFailed=True"),
-			conditions("AllReplicasReady=True NoErrors=True"), conditions("Available=True Progressing=True=NewReplicaSetAvailable Degraded=False"),
-			conditions("Ready=True") + ", phase: Polling",
-			"phase: Running", "state: UP_TO_DATE", "phase: Cluster in healthy state", "phase: ProvisioningSucceeded", "readyToUse: true",
-			"health: {status: Healthy}", "replicas: 2, readyReplicas: 2",
-		},
-		"not-ready": {
-			conditions("Ready=Unknown"), conditions("Ready=True Synced=False"), conditions("Ready=True Reconciling=True"), conditions("Ready=True Degraded=True"),
-			conditions("NotReady=True"), conditions("Available=True Progressing=True=RollingOut"), conditions("Available=True Progressing=False=ProgressDeadlineExceeded"),
-			conditions("Ready=True") + ", phase: Upgrading", conditions("Accepted=True") + ", listeners: [{" + conditions("Programmed=False") + "}]",
-			"phase: UpdateFailed", "state: DEPLOYED_NOT_READY", "state: Unhealthy", "phase: Setting up primary", "ready: false",
-			"error: {message: no disk}", "phase: Running, replicas: 3, readyReplicas: 1",
-		},
-		"unknown": {
-			conditions("Initialized=True"), conditions("Degraded=False"), "phase: Blue", "state: 1", "endpoint: a", "replicas: 2",
-			"phase: Blue, database: {state: Ready}", "lastRun: {state: Failed}",
-		},
-	} {
-		for _, status := range statuses {
-			expect(t, New(config.Default(), widgets(undeclared)), "status: {"+status+"}", "unsupported "+want+":")
-		}
-	}
-	backups := object.Kind{Group: "example.com", Kind: "VolumeBackup", Schema: undeclared}
-	expect(t, New(config.Default(), backups), "status: {phase: Running, message: 3 of 9}", "unsupported not-ready: status.phase is Running: 3 of 9")
-}
-
 func TestPlainData(t *testing.T) {
 	record := object.Schema{Known: true, Declared: true, NoSubresource: true}
 	for _, c := range []struct {

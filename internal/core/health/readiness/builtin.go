@@ -1,21 +1,23 @@
 package readiness
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
-// specFields are all that kstatus reads of a spec. Decoding a pod template would cost more than the rest together.
-var specFields = setOf("replicas updateStrategy progressDeadlineSeconds parallelism completions type clusterIP")
+// specFields are all that is read of a spec. Decoding a pod template would cost more than the rest together.
+var specFields = setOf("replicas updateStrategy progressDeadlineSeconds parallelism completions suspend type clusterIP")
 
-// BuiltIn returns kstatus's verdict on an object of Kubernetes' own, with two exceptions that a gate
-// needs: a Job is ready only once it is complete, and a Pod that ended in failure is failed.
+// BuiltIn returns the readiness of an object of Kubernetes' own. That is kstatus's verdict, except where
+// kstatus passes what a gate must not: by default, under OnDelete, and for a Job or Pod that has not ended well.
 // kstatus reads the clock, to give a Pod 15 seconds to be scheduled.
 func BuiltIn(o Object) (result Result) {
 	defer func() { // kstatus asserts types that a saved object may not have.
@@ -24,11 +26,74 @@ func BuiltIn(o Object) (result Result) {
 		}
 	}()
 	u := trimmed(o)
+	switch {
+	case o.Kind == "HorizontalPodAutoscaler":
+		return ofAutoscaler(o)
+	case o.Kind == "ValidatingAdmissionPolicy":
+		return Result{Readiness: Ready, Message: "its expressions have been type-checked"} // That is all that its status tells.
+	case o.Kind == "ReplicationController":
+		u.SetGroupVersionKind(schema.GroupVersionKind{Group: "apps", Version: "v1", Kind: "ReplicaSet"})
+	case o.Kind == "Job" && isUnstarted(u):
+		return Result{Readiness: Unknown, Reason: "JobSuspended", Message: "it is suspended, and has not run"}
+	case kstatus.GetStringField(u.Object, ".spec.updateStrategy.type", "") == "OnDelete":
+		return underOnDelete(u)
+	case kstatus.GetLegacyConditionsFn(u) == nil:
+		return Custom(o)
+	}
+	return byKstatus(o, u)
+}
+
+// ofAutoscaler goes by AbleToScale alone. ScalingActive is false until metrics come, and ScalingLimited at either bound.
+func ofAutoscaler(o Object) Result {
+	i := slices.IndexFunc(o.Conditions, func(c Condition) bool { return c.Type == "AbleToScale" })
+	switch {
+	case i < 0 && o.APIVersion == "autoscaling/v1":
+		return Result{Readiness: Unknown, Message: "autoscaling/v1 has no conditions"}
+	case i < 0:
+		return Result{Readiness: NotReady, Message: "it has no AbleToScale condition yet"}
+	}
+	able := o.Conditions[i]
+	result := Result{Readiness: NotReady, Reason: able.Reason, Message: able.String()}
+	if able.isTrue() {
+		result.Readiness = Ready
+	}
+	return result
+}
+
+// isUnstarted reports whether a Job was shipped suspended, for someone to start later.
+func isUnstarted(job *unstructured.Unstructured) bool {
+	suspended, _, _ := unstructured.NestedBool(job.Object, "spec", "suspend")
+	pods := 0
+	for _, field := range []string{".status.active", ".status.succeeded", ".status.failed"} {
+		pods += kstatus.GetIntField(job.Object, field, 0)
+	}
+	return suspended && pods == 0
+}
+
+// underOnDelete needs ready pods, and not updated ones: nothing replaces them until someone deletes them.
+func underOnDelete(u *unstructured.Unstructured) Result {
+	number := func(field string) int { return kstatus.GetIntField(u.Object, field, 0) }
+	wanted, ready, updated := kstatus.GetIntField(u.Object, ".spec.replicas", 1), number(".status.readyReplicas"), number(".status.updatedReplicas")
+	if u.GetKind() == "DaemonSet" {
+		wanted, ready, updated = number(".status.desiredNumberScheduled"), number(".status.numberReady"), number(".status.updatedNumberScheduled")
+	}
+	message := fmt.Sprintf("Ready: %d/%d", ready, wanted)
+	switch {
+	case ready < wanted:
+		return Result{Readiness: NotReady, Reason: "LessReady", Message: message}
+	case updated < wanted:
+		message += fmt.Sprintf(", but under OnDelete %d keep the old revision until they are deleted", wanted-updated)
+		return Result{Readiness: Unknown, Reason: "LessUpdated", Message: message}
+	}
+	return Result{Readiness: Ready, Message: message}
+}
+
+func byKstatus(o Object, u *unstructured.Unstructured) Result {
 	computed, err := kstatus.Compute(u)
 	if err != nil {
 		return Result{Readiness: Unknown, Message: clip(err.Error())}
 	}
-	result = Result{Readiness: NotReady, Message: computed.Message}
+	result := Result{Readiness: NotReady, Message: computed.Message}
 	if len(computed.Conditions) > 0 {
 		result.Reason = computed.Conditions[0].Reason
 	}

@@ -11,33 +11,45 @@ import (
 // Ready true while Synced says that the new spec was refused.
 var essential = setOf("ready available healthy synced reconciled accepted programmed resolvedrefs")
 
-type conditionSigns struct {
-	signs
-	summary *Result // a true Ready
-}
-
-func weighConditions(all []Condition, generation int64) (found conditionSigns) {
-	conditions := lastOfEachType(all)
-	// Ready is weighed first, as its message sums up the rest.
-	if i := slices.IndexFunc(conditions, func(c Condition) bool { return strings.EqualFold(c.Type, "Ready") }); i >= 0 {
-		if ready := conditions[i]; ready.isTrue() && !ready.isOlderThan(generation) {
-			found.summary = ready.result(Ready)
-		} else {
-			found.bad = ready.holdsUp(generation)
-		}
+func (w *weighing) weighConditions() {
+	conditions := lastOfEachType(w.Conditions)
+	// Ready goes first, as its message sums up the rest.
+	if i := slices.IndexFunc(conditions, Condition.isReady); i >= 0 {
+		w.addCondition(conditions[i], w.weighReady(conditions[i]))
 	}
 	for _, c := range conditions {
-		if strings.EqualFold(c.Type, "Stalled") && c.isTrue() {
-			if !c.isOlderThan(generation) {
-				return conditionSigns{signs: signs{bad: c.result(Failed)}}
-			}
-			found.add(signs{bad: c.holdsUp(generation)})
-		}
-		if found.bad == nil && !strings.EqualFold(c.Type, "Ready") {
-			found.add(c.weigh(generation, found.summary != nil))
+		if !c.isReady() {
+			w.addCondition(c, w.weighCondition(c))
 		}
 	}
-	return found
+}
+
+// weighParts reads the conditions of entries, such as a Gateway's listeners. Only their failures outweigh the object's Ready.
+func (w *weighing) weighParts() {
+	for _, conditions := range w.Parts {
+		for _, c := range lastOfEachType(conditions) {
+			weight := w.weighCondition(c)
+			switch {
+			case weight == nothing:
+			case weight.readiness() == Ready:
+				weight = hopeful
+			case weight > trouble, !c.namesFailure(), w.runsToCompletion():
+				weight = max(weight, doubt)
+			}
+			w.addCondition(c, weight)
+		}
+	}
+}
+
+func (w *weighing) addCondition(c Condition, weight strength) {
+	if !w.signs.wants(weight) {
+		return
+	}
+	message := c.String()
+	if c.isOlderThan(w.Generation) {
+		message = fmt.Sprintf("as of generation %d, %s", c.ObservedGeneration, message)
+	}
+	w.signs.add(weight, Result{Reason: c.Reason, Message: message, Generation: c.ObservedGeneration})
 }
 
 func lastOfEachType(conditions []Condition) []Condition {
@@ -57,63 +69,143 @@ func lastOfEachType(conditions []Condition) []Condition {
 	return kept
 }
 
-// weigh takes the polarity of a condition from the words of its type.
-func (c Condition) weigh(generation int64, besideReady bool) signs {
-	words, old := split(c.Type), c.isOlderThan(generation)
-	isEssential := essential[strings.ToLower(c.Type)]
-	holdsUpIf := func(trouble bool) signs {
-		if trouble {
-			return signs{bad: c.holdsUp(generation)}
-		}
-		return signs{}
+func (w *weighing) weighReady(c Condition) strength {
+	if weight := w.weighEssential(c); weight != sound {
+		return weight
 	}
-	switch {
-	case old && besideReady: // The controller has since said that all is well.
-		return signs{}
-	case words.last() == "progressing":
-		return holdsUpIf(c.progressesBadly(besideReady))
-	case besideReady && len(words) > 1 && words.isBad(): // It is about a part, such as BackupFailed.
-		return signs{}
-	case words.isBad(), busyWords[words.last()] && !words.negated():
-		return holdsUpIf(c.isTrue())
-	case words.negated(), besideReady && !isEssential:
-		return signs{}
-	case isEssential, goodWords[words.last()]:
-		if c.isTrue() && !old {
-			return signs{good: c.result(Ready)}
-		}
-		return holdsUpIf(!c.isTrue() || isEssential)
-	default:
-		return holdsUpIf(stepWords[words.last()] && !c.isTrue())
-	}
+	return summary
 }
 
-// progressesBadly reads Progressing, which has two traditions. A Deployment's stays true once the
-// rollout is done and turns false on failure; others are true only while at work. The reason tells.
-func (c Condition) progressesBadly(besideReady bool) bool {
-	reason := split(c.Reason)
-	if !c.isTrue() {
-		return reason.isBad()
+func (w *weighing) weighEssential(c Condition) strength {
+	if !c.isTrue() || c.isOlderThan(w.Generation) || c.reasonContradicts() {
+		return trouble
 	}
-	return !besideReady && (reason.isBad() || !reason.has(goodWords))
+	return sound
 }
+
+// weighCondition takes the polarity of a condition from the words of its type, and from its reason where they say nothing.
+func (w *weighing) weighCondition(c Condition) strength {
+	name, old := split(c.Type), c.isOlderThan(w.Generation)
+	besideReady := w.signs.has(summary)
+	switch {
+	case strings.EqualFold(c.Type, "Stalled") && c.isTrue():
+		return pick(old, trouble, stalled)
+	case old && besideReady: // The controller has since said that all is well.
+		return nothing
+	case essential[strings.ToLower(c.Type)]:
+		return w.weighEssential(c)
+	}
+	weight := w.weighByName(c, name)
+	switch {
+	case weight <= doubt && w.isAside(name):
+		return warning
+	case weight == reached && old:
+		return nothing
+	case weight == doubt && !besideReady: // Without a summary, a condition says more than the fields do.
+		return trouble
+	}
+	return weight
+}
+
+func (w *weighing) weighByName(c Condition, name phrase) strength {
+	last := name.last()
+	switch {
+	case last == "progressing":
+		return c.weighProgressing()
+	case name.isFailure() && goodWords[last]: // FailureHookCompleted
+		return nothing
+	case name.isBad(), busyWords[last] && !name.negated(), waitingWords[name.first()]:
+		// Argo CD's conditions have no status: to be there is to be true.
+		return pick(c.isTrue() || c.Status == "", trouble, nothing)
+	case name.negated(): // NoErrors
+		return pick(name.has(badWords) && c.isFalse(), trouble, nothing)
+	case last == "available" && name.has(workWords): // UpgradeAvailable
+		return nothing
+	case goodWords[last], stepWords[last]:
+		return c.weighGoal(last)
+	}
+	return c.weighByReason(name)
+}
+
+// weighGoal reads a condition such as Deployed or MachinesUpToDate.
+func (c Condition) weighGoal(goal string) strength {
+	if c.isTrue() {
+		if c.reasonContradicts() {
+			return trouble
+		}
+		return pick(goodWords[goal], reached, nothing)
+	}
+	reason := split(c.Reason)
+	switch {
+	case reason.optsOut():
+		return warning
+	case reason.isBad(), reason.isChanging(), goal == "uptodate" && c.isFalse():
+		return trouble
+	}
+	return doubt
+}
+
+// weighByReason reads a condition whose type says nothing, such as LastAsyncOperation or Running.
+func (c Condition) weighByReason(name phrase) strength {
+	reason := split(c.Reason)
+	switch {
+	case name.last() == "active", strings.HasSuffix(name.last(), "able"), reason.optsOut():
+		// It tells whether there is work, or what could be done: Knative's Active, OpenShift's Upgradeable.
+		return nothing
+	case reason.isFailure(), reason.isChanging(), split(c.Status).isFailure():
+		return trouble
+	case reason.has(busyWords) && reason.isBusy():
+		return atWork
+	case !c.isTrue() || len(name) > 1:
+		return nothing
+	case reason.last() == "running":
+		return atWork
+	}
+	return pick(reason.has(doneWords), reached, nothing)
+}
+
+// weighProgressing reads Progressing, which has two traditions. A Deployment's stays true once the
+// rollout is done and turns false on failure; others are true only while at work. The reason tells.
+func (c Condition) weighProgressing() strength {
+	reason := split(c.Reason)
+	switch {
+	case reason.isBad() && (c.isTrue() || !reason.negated()):
+		return trouble
+	case strings.EqualFold(c.Status, "Unknown"): // as in a paused rollout
+		return doubt
+	case !c.isTrue():
+		return nothing
+	case reason.isChanging(), strings.Contains(c.Reason, "ReplicaSet") && !reason.has(goodWords):
+		return trouble
+	}
+	return pick(reason.has(goodWords) && !reason.isBusy(), nothing, doubt)
+}
+
+// reasonContradicts reports whether the reason of a true condition takes it back, as in Complete (Failed).
+func (c Condition) reasonContradicts() bool {
+	reason := split(c.Reason)
+	return reason.isFailure() && !doneWords[reason.last()] || reason.isChanging()
+}
+
+func (c Condition) namesFailure() bool {
+	return split(c.Reason).isFailure() || split(c.Type).isFailure()
+}
+
+func pick(condition bool, then, otherwise strength) strength {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+func (c Condition) isReady() bool { return strings.EqualFold(c.Type, "Ready") }
 
 func (c Condition) isTrue() bool { return strings.EqualFold(c.Status, "True") }
 
+func (c Condition) isFalse() bool { return strings.EqualFold(c.Status, "False") }
+
 func (c Condition) isOlderThan(generation int64) bool {
 	return c.ObservedGeneration > 0 && c.ObservedGeneration < generation
-}
-
-func (c Condition) holdsUp(generation int64) *Result {
-	result := c.result(NotReady)
-	if c.isOlderThan(generation) {
-		result.Message = fmt.Sprintf("as of generation %d, %s", c.ObservedGeneration, result.Message)
-	}
-	return result
-}
-
-func (c Condition) result(readiness Readiness) *Result {
-	return &Result{Readiness: readiness, Reason: c.Reason, Message: c.String(), Generation: c.ObservedGeneration}
 }
 
 // String words a condition for people: "Ready is False (Reason): message".

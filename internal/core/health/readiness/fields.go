@@ -3,7 +3,7 @@ package readiness
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,147 +14,161 @@ import (
 const (
 	longestPhase   = 64  // anything longer is a message
 	longestMessage = 512 // in characters
-	deepestPhase   = 2   // objects below status, as in status.components.api.phase
+	deepestPart    = 3   // objects below status, as in status.connector.tasks[0].state
 )
 
 var (
-	phaseNames = setOf("phase state status health")
-	flagNames  = setOf("ready readyToUse healthy available succeeded")
-	errorNames = setOf("error errors errorMessage failureMessage failureReason")
-	// The counts of Kubernetes' own workloads, which operators imitate.
-	readyCounts   = []string{"readyReplicas", "availableReplicas", "numberReady", "numberAvailable"}
-	updatedCounts = []string{"updatedReplicas", "updatedNumberScheduled"}
+	// flagNames are the booleans that speak for the whole object.
+	flagNames = setOf("ready readyToUse healthy available succeeded")
+	// noErrors are what controllers write for an error that they do not have.
+	noErrors = setOf("none null nil <nil> ok false 0 n/a -")
 )
 
-// fields are the signs in a status outside its conditions, from the strongest to the weakest.
+// fields reads a status outside its conditions.
 type fields struct {
-	stated signs // status.phase and the like, and status.ready
-	hinted signs // names that merely end so, errors, and replica counts
-	nested signs // the phases of parts
-	// obscure is set by a phase that cannot be read. It is the real answer, so no hint of health replaces it.
-	obscure bool
-
-	kind    string
-	message string
-	counts  map[string]int64
+	*weighing
+	found signs
+	// obscure is set by a phase that cannot be read. It is the real answer, so no part's health replaces it.
+	obscure  bool
+	message  string
+	progress progress
 }
 
-func readFields(o Object) *fields {
-	f := &fields{kind: o.Kind}
-	r := jsonscan.NewReader(o.Status)
+func (w *weighing) weighFields() {
+	f := &fields{weighing: w}
+	r := jsonscan.NewReader(w.Status)
 	if r.Peek() == jsontext.KindString {
-		f.weighPhase(&f.stated, "status", r.Text())
-		return f
+		f.weighOwnPhase("status", r.Text())
+	} else {
+		f.readStatus(r)
 	}
+	f.progress.weigh(w.Spec, &f.found)
+	for weight, sign := range f.found {
+		if sign == nil {
+			continue
+		}
+		if sign.Readiness != Ready && f.message != "" && !strings.HasSuffix(sign.Message, f.message) {
+			sign.Message += ": " + f.message
+		}
+		if !f.obscure || strength(weight) != hopeful {
+			w.signs.add(strength(weight), *sign)
+		}
+	}
+}
+
+func (f *fields) readStatus(r *jsonscan.Reader) {
 	for name := range r.Members() {
 		if string(name) != "conditions" && string(name) != "observedGeneration" {
 			f.readField(r, string(name))
 		}
 	}
-	f.weighCounts(o.Spec)
-	for _, trouble := range []*Result{f.stated.bad, f.hinted.bad, f.nested.bad} {
-		if trouble != nil && f.message != "" && !strings.HasSuffix(trouble.Message, f.message) {
-			trouble.Message += ": " + f.message
-		}
-	}
-	return f
 }
 
 func (f *fields) readField(r *jsonscan.Reader, name string) {
-	path := "status." + name
+	words, path := split(name), "status."+name
 	switch kind := r.Peek(); {
-	case errorNames[name]:
-		if text := readError(r); text != "" {
-			f.message = text
-			f.hinted.note(false, "", path+": "+text)
-		}
 	case kind == jsontext.KindTrue, kind == jsontext.KindFalse:
-		if flagNames[name] {
-			value := r.Bool()
-			f.stated.note(value, "", fmt.Sprintf("%s is %t", path, value))
-		}
+		f.weighFlag(name, words, r.Bool())
 	case kind == jsontext.KindNumber:
-		if name == "replicas" || name == "desiredNumberScheduled" || slices.Contains(readyCounts, name) || slices.Contains(updatedCounts, name) {
-			if f.counts == nil {
-				f.counts = map[string]int64{}
-			}
-			f.counts[name] = r.Int()
+		f.obscure = f.obscure || phaseWords[name]
+		if !f.isAside(words) {
+			f.progress.addCount(name, words, r.Int())
 		}
-		f.obscure = f.obscure || phaseNames[name]
-	case kind == jsontext.KindBeginObject:
-		f.readPart(r, name, path, 1)
+	case isErrorName(words):
+		f.weighError(r, path, pick(words.has(notNowWords) || f.isAside(words), warning, trouble))
 	case kind != jsontext.KindString:
-	case name == "message", name == "reason" && f.message == "":
-		f.message = cmp.Or(clip(r.Text()), f.message)
-	case phaseNames[name]:
-		text := r.Text()
-		f.obscure = !f.weighPhase(&f.stated, path, text) && text != "" || f.obscure
-	case phaseNames[split(name).last()]:
-		f.weighPhase(&f.hinted, path, r.Text())
-	}
-}
-
-// readPart leaves out what is named last-something or previous-something, which is history.
-func (f *fields) readPart(r *jsonscan.Reader, name, path string, depth int) {
-	if strings.HasPrefix(name, "last") || strings.HasPrefix(name, "previous") {
-		return
-	}
-	for member := range r.Members() {
-		switch kind := r.Peek(); {
-		case kind == jsontext.KindString && phaseNames[string(member)]:
-			f.weighPhase(&f.nested, path+"."+string(member), r.Text())
-		case kind == jsontext.KindBeginObject && depth < deepestPhase:
-			f.readPart(r, string(member), path+"."+string(member), depth+1)
-		}
-	}
-}
-
-// weighPhase reports whether the phase could be read.
-func (f *fields) weighPhase(into *signs, path, text string) bool {
-	if len(text) > longestPhase {
-		return false
-	}
-	words := split(text)
-	unfinished := into == &f.stated && slices.Contains(words, "running") && finiteKinds[split(f.kind).last()]
-	message := clip(path) + " is " + text
-	switch {
-	case words.isBad():
-		into.note(false, text, message)
-	case words.negated():
-		return false
-	case words.isBusy(), unfinished:
-		into.note(false, text, message)
-	case words.has(cautionWords), words.mayBeBusy():
-		if into == &f.stated {
-			into = &f.hinted
-		}
-		into.note(false, text, message)
-	case words.has(goodWords), words.last() == "running", len(words) == 1 && steadyWords[words[0]]:
-		into.note(true, text, message)
+		f.readPart(r, f.enter(part{path: "status", strongest: trouble}, name, words))
+	case name == "message", name == "reason":
+		f.weighMessage(name, clip(r.Text()))
+	case phaseWords[name]:
+		f.weighOwnPhase(path, r.Text())
+	case flagNames[name]:
+		f.weighFlagAsText(name, words, r.Text())
+	case phaseWords[words.last()]:
+		f.weighNamedPhase(path, words, r.Text())
 	default:
-		return false
+		f.progress.addRevision(words, r)
 	}
-	return true
 }
 
-// weighCounts goes by the counts that are there. Many kinds leave out a zero, and many have no such count at all.
-func (f *fields) weighCounts(spec []byte) {
-	if len(f.counts) == 0 {
+// weighOwnPhase reads status.phase and its like.
+func (f *fields) weighOwnPhase(path, text string) {
+	words := splitPhase(text)
+	weight := [...]strength{unreadable: nothing, good: sound, cautious: doubt, maybeBusy: doubt, busy: trouble, bad: trouble}[words.tone()]
+	switch {
+	case words.last() == "running" && f.runsToCompletion():
+		weight = trouble
+	case words.last() == "paused" && !asksForPause(f.Spec): // The rollout waits for someone.
+		weight = doubt
+	}
+	f.obscure = f.obscure || weight == nothing && text != ""
+	f.addPhase(weight, path, text)
+}
+
+// weighNamedPhase reads a field such as status.updateStatus, which may be the object's phase or a part's.
+func (f *fields) weighNamedPhase(path string, name phrase, text string) {
+	weight := [...]strength{unreadable: nothing, good: hopeful, cautious: doubt, maybeBusy: doubt, busy: doubt, bad: trouble}[splitPhase(text).tone()]
+	f.addPhase(max(weight, f.strongestUnder(name)), path, text)
+}
+
+func (f *fields) addPhase(weight strength, path, text string) {
+	if f.found.wants(weight) {
+		f.found.add(weight, Result{Reason: text, Message: clip(path) + " is " + text})
+	}
+}
+
+// weighFlag reads a boolean as it would a condition of that name. A lesser one may be false only because nothing set it.
+func (f *fields) weighFlag(name string, words phrase, value bool) {
+	weight := f.weighByName(Condition{Status: strconv.FormatBool(value)}, words)
+	switch {
+	case flagNames[name]:
+		weight = pick(value, sound, trouble)
+	case weight == reached:
+		weight = nothing
+	case len(words) > 1 && !value:
+		weight = max(weight, atWork, f.strongestUnder(words))
+	default:
+		weight = max(weight, doubt, f.strongestUnder(words))
+	}
+	if f.found.wants(weight) {
+		f.found.add(weight, Result{Message: fmt.Sprintf("status.%s is %t", clip(name), value)})
+	}
+}
+
+// weighFlagAsText reads what is written for a printer column: "True", or "2/3".
+func (f *fields) weighFlagAsText(name string, words phrase, text string) {
+	var count, wanted int64
+	if _, err := fmt.Sscanf(text, "%d/%d", &count, &wanted); err == nil {
+		f.found.add(pick(count < wanted, doubt, hopeful), Result{Message: "status." + name + " is " + clip(text)})
+	} else if value, err := strconv.ParseBool(text); err == nil {
+		f.weighFlag(name, words, value)
+	}
+}
+
+func (f *fields) weighMessage(name, text string) {
+	if name == "message" || f.message == "" {
+		f.message = cmp.Or(text, f.message)
+	}
+	// Only the opening counts: "0 failed" and "recovered from an error" are no complaints.
+	opening, _, _ := strings.Cut(text, " ")
+	if split(opening).isFailure() || strings.EqualFold(opening, "cannot") {
+		f.found.add(doubt, Result{Message: "status." + name + ": " + text})
+	}
+}
+
+func isErrorName(name phrase) bool {
+	return errorWords[name.last()] || name.has(errorWords) && textWords[name.last()]
+}
+
+func (f *fields) weighError(r *jsonscan.Reader, path string, weight strength) {
+	text := readError(r)
+	if text == "" || noErrors[strings.ToLower(text)] {
 		return
 	}
-	wanted := cmp.Or(f.counts["desiredNumberScheduled"], f.counts["replicas"])
-	r := jsonscan.NewReader(spec)
-	r.Member("replicas", func() {
-		if r.Peek() == jsontext.KindNumber {
-			wanted = r.Int()
-		}
-	})
-	for _, name := range slices.Concat(readyCounts, updatedCounts) {
-		count, there := f.counts[name]
-		if there && (count < wanted || wanted > 0 && slices.Contains(readyCounts, name)) {
-			f.hinted.note(count >= wanted, "", fmt.Sprintf("status.%s is %d of %d", name, count, wanted))
-		}
+	if weight == trouble {
+		f.message = text
 	}
+	f.found.add(weight, Result{Message: clip(path) + ": " + text})
 }
 
 // readError returns an error that is text, an object with a message, or the first of a list of those.
@@ -170,6 +184,23 @@ func readError(r *jsonscan.Reader) (text string) {
 		}
 	}
 	return text
+}
+
+func asksForPause(spec []byte) (asks bool) {
+	r := jsonscan.NewReader(spec)
+	for name := range r.Members() {
+		if strings.HasPrefix(string(name), "pause") || strings.HasPrefix(string(name), "suspend") {
+			asks = asks || r.Peek() == jsontext.KindTrue
+		}
+	}
+	return asks
+}
+
+func splitPhase(text string) phrase {
+	if len(text) > longestPhase {
+		return nil
+	}
+	return split(text)
 }
 
 func clip(text string) string {

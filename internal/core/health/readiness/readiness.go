@@ -6,7 +6,7 @@
 package readiness
 
 import (
-	"cmp"
+	"slices"
 	"time"
 )
 
@@ -50,46 +50,30 @@ type Object struct {
 	Parts            [][]Condition // the conditions of each live entry below status
 }
 
-// Custom returns the readiness of a custom resource that has a status. Any sign of trouble outweighs
-// every sign of health, except that a true Ready condition, being the controller's own summary,
-// overrules what merely hints at trouble.
+// Custom returns the readiness of a custom resource that has a status. It gathers the signs in the
+// conditions and the other fields, and the strongest decides.
 func Custom(o Object) Result {
-	own := weighConditions(o.Conditions, o.Generation)
-	if own.bad != nil {
-		return *own.bad
+	w := &weighing{Object: o, kind: split(o.Kind)}
+	w.weighConditions()
+	if w.signs.has(stalled) || w.signs.has(trouble) {
+		return w.signs.strongest()
 	}
-	fields := readFields(o)
-	if fields.stated.bad != nil {
-		return *fields.stated.bad
-	}
-	if own.summary != nil {
-		return *own.summary
-	}
-	var parts signs
-	for _, conditions := range o.Parts {
-		parts.add(weighConditions(conditions, o.Generation).signs)
-	}
-	found := cmp.Or(parts.bad, fields.hinted.bad, own.good, fields.stated.good)
-	if found == nil && !fields.obscure {
-		found = cmp.Or(fields.nested.bad, parts.good, fields.hinted.good, fields.nested.good)
-	}
-	if found = cmp.Or(found, fields.nested.bad); found == nil {
-		return Result{Readiness: Unknown, Message: "its status does not say whether it is ready"}
-	}
-	return *found
+	w.weighFields()
+	w.weighParts()
+	return w.signs.strongest()
 }
 
-// signs holds the first sign of health and the first of trouble.
-type signs struct{ good, bad *Result }
-
-func (s *signs) add(other signs) {
-	s.good, s.bad = cmp.Or(s.good, other.good), cmp.Or(s.bad, other.bad)
+// weighing is the reading of one object.
+type weighing struct {
+	Object
+	kind  phrase
+	signs signs
 }
 
-func (s *signs) note(healthy bool, reason, message string) {
-	if healthy {
-		s.add(signs{good: &Result{Readiness: Ready, Reason: reason, Message: message}})
-	} else {
-		s.add(signs{bad: &Result{Readiness: NotReady, Reason: reason, Message: message}})
-	}
+// runsToCompletion reports whether the object is a piece of work, such as a backup, and not a service.
+func (w *weighing) runsToCompletion() bool { return finiteKinds[w.kind.last()] }
+
+// isAside reports whether a name is about something beside the object's own purpose: a database's backup, but not a Backup's.
+func (w *weighing) isAside(name phrase) bool {
+	return slices.ContainsFunc(name, func(word string) bool { return asideWords[word] && !slices.Contains(w.kind, word) })
 }

@@ -1,0 +1,136 @@
+package readiness
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// phrase is a name or a short text, as lower-case words.
+type phrase []string
+
+// split takes CamelCase, SNAKE_CASE and prose alike.
+func split(text string) phrase {
+	spaced, letters := make([]byte, 1, 64), []rune(text)
+	spaced[0] = ' '
+	for i, r := range letters {
+		if !unicode.IsLetter(r) {
+			spaced = append(spaced, ' ')
+			continue
+		}
+		startsWord := i > 0 && unicode.IsUpper(r) &&
+			(unicode.IsLower(letters[i-1]) || unicode.IsUpper(letters[i-1]) && i+1 < len(letters) && unicode.IsLower(letters[i+1]))
+		if startsWord {
+			spaced = append(spaced, ' ')
+		}
+		spaced = utf8.AppendRune(spaced, unicode.ToLower(r))
+	}
+	text = string(append(spaced, ' '))
+	if words := phrase(strings.Fields(text)); !words.has(idiomWords) {
+		return words
+	}
+	return strings.Fields(idioms.Replace(text))
+}
+
+func (p phrase) has(set wordSet) bool {
+	return slices.ContainsFunc(p, func(word string) bool { return set[word] })
+}
+
+func (p phrase) last() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1]
+}
+
+func (p phrase) first() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[0]
+}
+
+func (p phrase) negated() bool {
+	return slices.Contains(p, "not") || slices.Contains(p, "no") || slices.Contains(p, "non") || slices.Contains(p, "without")
+}
+
+// isFailure reports whether the phrase names a failure outright: UpdateFailed or Unhealthy, but not NoErrors.
+func (p phrase) isFailure() bool {
+	if p.negated() || p.has(overWords) {
+		return false
+	}
+	return p.has(badWords) || slices.ContainsFunc(p, isOppositeOfGood)
+}
+
+func isOppositeOfGood(word string) bool {
+	return strings.HasPrefix(word, "un") && (goodWords[word[2:]] || stepWords[word[2:]]) ||
+		strings.HasPrefix(word, "not") && goodWords[word[3:]]
+}
+
+// isBad reports whether the phrase names a failure or a goal that is not reached, such as NotReady.
+func (p phrase) isBad() bool {
+	if !p.negated() {
+		return p.isFailure()
+	}
+	return !p.has(badWords) && (p.has(goodWords) || p.has(steadyWords) || p.has(stepWords) || p.last() == "found")
+}
+
+func (p phrase) optsOut() bool { return p.has(optOutWords) || p.negated() && p.has(optionWords) }
+
+// isBusy reports whether the phrase names work that is not done. A good word does not outweigh the rest of
+// its phrase, as in WaitingForPodsReady, ReadyToInstall or InstallReady. ProvisioningSucceeded is done.
+func (p phrase) isBusy() bool {
+	switch {
+	case p.negated():
+		return false
+	case p.has(waitingWords), p.isReadyForWork():
+		return true
+	case p.has(doneWords):
+		return p.has(busyWords) && !doneWords[p.last()]
+	}
+	return p.has(busyWords) || p.has(workWords)
+}
+
+func (p phrase) isReadyForWork() bool {
+	i := slices.Index(p, "ready")
+	return i >= 0 && i+2 < len(p) && (p[i+1] == "to" || p[i+1] == "for") && !useWords[p.last()]
+}
+
+func (p phrase) isChanging() bool { return p.has(changeWords) && p.isBusy() }
+
+// mayBeBusy reports whether a phase starts or ends with a participle, as "Setting up primary" does.
+func (p phrase) mayBeBusy() bool {
+	inIng := func(word string) bool { return strings.HasSuffix(word, "ing") && !steadyWords[word] }
+	return !doneWords[p.last()] && (inIng(p.first()) || inIng(p.last()))
+}
+
+// tone is what a phase or a reason says, taken as a whole.
+type tone int
+
+const (
+	unreadable tone = iota
+	good
+	cautious
+	maybeBusy
+	busy
+	bad
+)
+
+func (p phrase) tone() tone {
+	switch {
+	case p.isBad():
+		return bad
+	case p.negated():
+		return unreadable
+	case p.isBusy():
+		return busy
+	case p.has(cautionWords):
+		return cautious
+	case p.mayBeBusy():
+		return maybeBusy
+	case p.has(goodWords), p.last() == "running", len(p) == 1 && steadyWords[p[0]]:
+		return good
+	}
+	return unreadable
+}
