@@ -21,6 +21,7 @@ archives:
     files:
       - src: README.md
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .Env.FILE_TIME }}"}
+      - &notices {src: ".tools/notices/{{ .Os }}/THIRD_PARTY_NOTICES.txt", strip_parent: true, info: *text}
 
   # Helm looks in the archive for a folder named as the part of the file's name before the version.
   - id: helm-plugin
@@ -30,6 +31,7 @@ archives:
     builds_info: *program
     files:
       - {src: .tools/helm-plugin/plugin.yaml, strip_parent: true, info: *text}
+      - *notices
 
 sboms:
   - artifacts: archive
@@ -41,10 +43,10 @@ sboms:
 krews:
   - ids: [cli]
     url_template: "{{ .Env.DOWNLOAD_URL }}/{{ .ArtifactName }}"
-    short_description: Check CRDs and find stale status
+    short_description: Gate releases, find stale status, check CRDs
     description: |
-      Checks that CRDs can report status.observedGeneration, finds objects whose
-      status is behind their spec, and waits until a controller has seen a change.
+      Waits until every object of a release is ready, finds objects whose status
+      is behind their spec, and checks that CRDs can report status.observedGeneration.
     skip_upload: true
 
 checksum: {disable: true}

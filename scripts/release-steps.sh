@@ -39,7 +39,7 @@ start_scratch_registry() {
   cat <&"$log" >/dev/null &
 }
 
-# build_image leaves the programs in $work/linux-ARCH, and the image in $work/image as an OCI layout.
+# build_image leaves the programs and their notices in $work/linux-ARCH, and the image in $work/image as an OCI layout.
 # Keep it like the Dockerfile's: every release of the chart runs /webhook and /monitor.
 build_image() {
   local arch manifests=()
@@ -47,6 +47,7 @@ build_image() {
   for arch in $ARCHES; do
     echo "Building the image for linux/$arch"
     GOOS=linux GOARCH=$arch go build -ldflags "$LDFLAGS" -o "$work/linux-$arch/" ./cmd/...
+    GOOS=linux GOARCH=$arch scripts/notices ./cmd/... >"$work/linux-$arch/THIRD_PARTY_NOTICES.txt"
     pack "$work/linux-$arch" >"$work/layer.tar"
     quietly crane append --oci-empty-base --new_layer "$work/layer.tar" --new_tag "$scratch:$arch"
     quietly crane mutate "$scratch:$arch" --set-platform "linux/$arch" --user 65532:65532 --entrypoint /webhook \

@@ -2,6 +2,7 @@
 package release
 
 import (
+	"debug/buildinfo"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ import (
 
 // version is not the chart's own, so that it shows where the build's version has arrived.
 const version = "9.8.7-rc.1"
+
+const notices = "THIRD_PARTY_NOTICES.txt"
 
 func TestThePublishedChartRunsThePublishedImage(t *testing.T) {
 	b := bed.New(t, bed.Options{})
@@ -86,6 +89,9 @@ func TestThePublishedChartRunsThePublishedImage(t *testing.T) {
 		bed.Must(t, err)
 		var got []string
 		for _, entry := range entries {
+			if entry.Name() == notices {
+				continue
+			}
 			info, err := entry.Info()
 			bed.Must(t, err)
 			got = append(got, fmt.Sprint(info.Mode(), " /", entry.Name(), ": ", output(t, exec.Command(filepath.Join(root, entry.Name()), "--version"))))
@@ -97,6 +103,24 @@ func TestThePublishedChartRunsThePublishedImage(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("the image holds %q, want %q", got, want)
+		}
+	})
+
+	t.Run("the image holds the licence of every module in its programs", func(t *testing.T) {
+		text, err := os.ReadFile(filepath.Join(root, notices))
+		bed.Must(t, err)
+		wanted := []string{"go"}
+		for _, program := range []string{"genstamp", "monitor", "webhook"} {
+			info, err := buildinfo.ReadFile(filepath.Join(root, program))
+			bed.Must(t, err)
+			for _, module := range info.Deps {
+				wanted = append(wanted, module.Path)
+			}
+		}
+		for _, module := range wanted {
+			if !strings.Contains(string(text), "\n======== "+module+"/") {
+				t.Errorf("%s has nothing from %s", notices, module)
+			}
 		}
 	})
 
