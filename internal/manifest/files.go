@@ -1,6 +1,8 @@
 package manifest
 
 import (
+	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -81,10 +83,27 @@ func (f *finder) isNew(path string) bool {
 	return !seen
 }
 
-// Open refuses a file that is too large before any of it is read.
-func Open(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
-		return nil, ErrFileTooLarge
+// Documents splits a file, or Stdin.
+func Documents(path string, stdin io.Reader) iter.Seq[Document] {
+	return func(yield func(Document) bool) {
+		name, content, err := open(path, stdin)
+		if err != nil {
+			yield(Document{unreadable: FileProblem(name, err)})
+			return
+		}
+		defer content.Close()
+		Split(name, Decode(content))(yield)
 	}
-	return os.Open(path)
+}
+
+// open refuses a file that is too large before any of it is read.
+func open(path string, stdin io.Reader) (name string, content io.ReadCloser, err error) {
+	if path == Stdin {
+		return StdinName, io.NopCloser(stdin), nil
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+		return path, nil, errFileTooLarge
+	}
+	content, err = os.Open(path)
+	return path, content, err
 }

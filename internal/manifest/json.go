@@ -13,32 +13,30 @@ import (
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
-// jsonParser builds the tree that the YAML parser would. The YAML parser refuses some valid JSON: escaped
-// surrogate pairs, and several values in a row, as jq prints them.
+// jsonParser builds the tree that the YAML parser would. The YAML parser refuses some valid JSON, such
+// as escaped surrogate pairs, and is much slower.
 type jsonParser struct {
-	decoder    *jsontext.Decoder
-	text       []byte
-	lineStarts []int // in characters
+	*Positions
+	decoder *jsontext.Decoder
 
 	offset, char, line int // of the last token, all from 0
 }
 
-func (d Document) parseJSON() ([]*yaml.Node, *Problem) {
-	p := jsonParser{
-		decoder: jsontext.NewDecoder(bytes.NewBuffer(d.Text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		text:    d.Text, lineStarts: NewPositions(d.Text).lineStarts,
-	}
+var lenientJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+func (t *Tree) parseJSON() ([]*yaml.Node, *Problem) {
+	p := jsonParser{decoder: jsontext.NewDecoder(bytes.NewBuffer(t.Text), lenientJSON...), Positions: t.Positions}
 	var roots []*yaml.Node
 	for {
 		root, err := p.value()
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, &Problem{d.File, d.lineAt(int(syntax.ByteOffset)), fmt.Errorf("not valid JSON: %w", syntax.Err)}
+			return nil, t.placeAt(int(syntax.ByteOffset)).Blame(fmt.Errorf("not valid JSON: %w", syntax.Err))
 		}
 		switch {
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
-			return nil, &Problem{d.File, d.lineAt(p.offset), err}
+			return nil, t.placeAt(p.offset).Blame(err)
 		}
 		roots = append(roots, root)
 	}

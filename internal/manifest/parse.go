@@ -2,68 +2,85 @@ package manifest
 
 import (
 	"bytes"
-	"fmt"
+	"cmp"
+	"errors"
+	"regexp"
 
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
-// maxSeparators bounds memory: the tree of a dense document is a hundred times the size of its text.
-const maxSeparators = 5_000_000
+// ErrTemplate is the cause of a Problem with a document that Helm has yet to render.
+var ErrTemplate = errors.New("this is a Helm template, not YAML; render it first")
 
-var errTooManyValues = fmt.Errorf("the document has more values than the limit of about %d million", maxSeparators/1_000_000)
+var templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\} *`)
 
-// Parse returns the document's values, all within yamltree's limits. Only JSON usually has several.
-func (d Document) Parse() ([]*yaml.Node, *Problem) {
-	if d.Unreadable != nil {
-		return nil, d.Unreadable
+// Tree is a document that has been parsed, and is within every limit.
+type Tree struct {
+	Document
+	*Positions
+	Roots []*yaml.Node // nearly always one
+}
+
+// Parse returns the document's tree.
+func (d Document) Parse() (*Tree, *Problem) {
+	switch {
+	case d.tree != nil, d.unreadable != nil:
+		return d.tree, d.unreadable
+	case hasTooManyValues(d.Text):
+		return nil, cmp.Or(d.uncut, d.Blame(errTooManyValues))
 	}
-	if len(d.Text) > maxSeparators && countSeparators(d.Text) > maxSeparators {
-		return nil, &Problem{d.File, d.Line, errTooManyValues}
-	}
-	roots, problem := d.parseAndValidate()
+	tree, problem := d.parseAndValidate()
 	if problem != nil && d.templateToBlame(problem) {
 		problem.Cause = ErrTemplate
 	}
-	return roots, problem
+	return tree, problem
 }
 
-func (d Document) parseAndValidate() ([]*yaml.Node, *Problem) {
-	roots, problem := d.parseSyntax()
-	for _, root := range roots {
+func (d Document) parseAndValidate() (*Tree, *Problem) {
+	tree := &Tree{Document: d, Positions: newPositions(d.Text)}
+	if problem := tree.parse(); problem != nil {
+		return nil, problem
+	}
+	for _, root := range tree.Roots {
 		if culprit, err := yamltree.Validate(root); err != nil {
-			return nil, &Problem{d.File, d.LineFinder()(culprit), err}
+			return nil, tree.PlaceOf(culprit).Blame(err)
 		}
 	}
-	return roots, problem
+	return tree, nil
 }
 
-func (d Document) parseSyntax() ([]*yaml.Node, *Problem) {
+func (t *Tree) parse() *Problem {
 	var jsonProblem *Problem
-	if looksLikeJSON(d.Text) {
-		var roots []*yaml.Node
-		if roots, jsonProblem = d.parseJSON(); jsonProblem == nil {
-			return roots, nil
+	if looksLikeJSON(t.Text) {
+		if t.Roots, jsonProblem = t.parseJSON(); jsonProblem == nil {
+			return nil
 		}
 	}
-	roots, err := yamltree.Parse(d.Text) // YAML's flow style opens as JSON does.
+	roots, err := yamltree.Parse(t.Text) // YAML's flow style opens as JSON does.
 	switch {
 	case err == nil:
-		return roots, nil
+		t.Roots = roots
+		return nil
 	case jsonProblem != nil:
-		return nil, jsonProblem
+		return jsonProblem
 	}
-	line, cause := yamltree.Diagnose(d.Text, err)
-	return nil, &Problem{d.File, d.Line + line - 1, cause}
+	line, cause := yamltree.Diagnose(t.Text, err)
+	return Place{t.File, t.Line + line - 1}.Blame(cause)
 }
 
-// countSeparators estimates the number of values without parsing: each follows one of these marks.
-func countSeparators(text []byte) (count int) {
-	for _, mark := range []string{"\n", ",", "[", "{", "- ", "? "} {
-		count += bytes.Count(text, []byte(mark))
+// templateToBlame reports whether the document fails differently, or not at all, without its
+// {{ actions }}. Their presence alone says nothing: plain CRDs quote templates in descriptions.
+func (d Document) templateToBlame(with *Problem) bool {
+	if len(d.Text) > yamltree.DiagnoseBytes || !bytes.Contains(d.Text, []byte("{{")) {
+		return false
 	}
-	return count
+	d.Text = templateAction.ReplaceAllFunc(d.Text, func(action []byte) []byte {
+		return bytes.Repeat([]byte("\n"), countLines(action))
+	})
+	_, without := d.parseAndValidate()
+	return without == nil || without.Error() != with.Error()
 }
 
 func looksLikeJSON(text []byte) bool {

@@ -12,7 +12,7 @@ import (
 // unicodeBreaks end a line for the YAML parser, but not for an editor.
 const unicodeBreaks = "\u0085\u2028\u2029"
 
-// stride is how many characters Offset walks at most, however long a line is.
+// stride is how many characters Start walks at most, however long a line is.
 const stride = 256
 
 // Positions maps the nodes of a document to places in its text. The parser counts in characters, not bytes.
@@ -23,15 +23,15 @@ type Positions struct {
 	falseStarts []int // the parser's numbers of the lines that follow one of unicodeBreaks
 }
 
-// NewPositions indexes the text of a document.
-func NewPositions(text []byte) *Positions {
+func newPositions(text []byte) *Positions {
 	p := &Positions{text: text, lineStarts: []int{0}}
 	count := 0
 	for i, char := range string(text) {
 		if count%stride == 0 {
 			p.strides = append(p.strides, i)
 		}
-		switch count++; {
+		count++
+		switch {
 		case char == '\n', char == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")):
 			p.lineStarts = append(p.lineStarts, count)
 		case char >= utf8.RuneSelf && strings.ContainsRune(unicodeBreaks, char):
@@ -42,8 +42,8 @@ func NewPositions(text []byte) *Positions {
 	return p
 }
 
-// Offset returns the index of node's first byte.
-func (p *Positions) Offset(node *yaml.Node) int {
+// Start returns the index of node's first byte.
+func (p *Positions) Start(node *yaml.Node) int {
 	if node.Line > len(p.lineStarts) { // An empty value can lie past the last line.
 		return len(p.text)
 	}
@@ -57,19 +57,12 @@ func (p *Positions) Offset(node *yaml.Node) int {
 	return offset
 }
 
-// LineFinder returns a function from a node to its line in the file, as an editor counts.
-func (d Document) LineFinder() func(*yaml.Node) int {
-	var falseStarts []int
-	if slices.ContainsFunc([]rune(unicodeBreaks), func(char rune) bool { return bytes.ContainsRune(d.Text, char) }) {
-		falseStarts = NewPositions(d.Text).falseStarts
-	}
-	return func(node *yaml.Node) int {
-		surplus, _ := slices.BinarySearch(falseStarts, node.Line+1)
-		return d.Line + node.Line - 1 - surplus
-	}
+// PlaceOf returns the node's line in the file, as an editor counts.
+func (t *Tree) PlaceOf(node *yaml.Node) Place {
+	surplus, _ := slices.BinarySearch(t.falseStarts, node.Line+1)
+	return Place{t.File, t.Line + node.Line - 1 - surplus}
 }
 
-// lineAt returns the line in the file of a byte of the document.
-func (d Document) lineAt(offset int) int {
-	return d.Line + bytes.Count(d.Text[:min(offset, len(d.Text))], []byte("\n"))
+func (d Document) placeAt(offset int) Place {
+	return Place{d.File, d.Line + countLines(d.Text[:min(offset, len(d.Text))])}
 }

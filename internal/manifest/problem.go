@@ -1,5 +1,6 @@
-// Package manifest cuts YAML and JSON text into documents and parses them as kubectl does. It
-// remembers where each value is, for messages and for edits.
+// Package manifest reads YAML and JSON files as kubectl does, for every command. Split cuts a file into
+// documents, Parse gives a document's tree, and Items finds the objects in it. Each value keeps its place,
+// for messages and for package edit.
 package manifest
 
 import (
@@ -8,12 +9,20 @@ import (
 	"io/fs"
 )
 
+// Place is a line of a file.
+type Place struct {
+	File string
+	Line int // 0 for the whole file
+}
+
 // Problem is why a file, or a document in it, could not be read.
 type Problem struct {
-	File  string
-	Line  int // 0 for the whole file
+	Place
 	Cause error
 }
+
+// Blame puts the place before an error.
+func (p Place) Blame(cause error) *Problem { return &Problem{p, cause} }
 
 func (p *Problem) Error() string {
 	if p.Line == 0 {
@@ -29,5 +38,5 @@ func FileProblem(file string, err error) *Problem {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return &Problem{File: file, Cause: err}
+	return Place{File: file}.Blame(err)
 }

@@ -1,44 +1,35 @@
 package manifest
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
-	"strings"
+	"reflect"
+	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
-// batchBytes is about how much text is parsed at once. Its tree takes some thirty times that.
-const batchBytes = 128 << 10
-
-var errTooLarge = fmt.Errorf("a document, or an entry of a List, is larger than the limit of %d MiB", MaxDocumentBytes>>20)
-
-// Place is where an object starts.
-type Place struct {
-	File string
-	Line int
-}
-
-// Blame puts the place before an error.
-func (p Place) Blame(cause error) error {
-	return &Problem{File: p.File, Line: p.Line, Cause: cause}
-}
-
-// Object is one saved object. Its JSON is valid only during the call that it is passed to.
+// Object is an object of a manifest, or one that kubectl get has printed.
 type Object struct {
 	Place
 	schema.GroupVersionKind
+	Metadata
 
-	Namespace, Name, GenerateName string
-	Labels, Annotations           map[string]string
-	JSON                          []byte
+	JSON []byte
+}
+
+// Metadata is what selects and names an Object.
+type Metadata struct {
+	Namespace    string            `json:"namespace"`
+	Name         string            `json:"name"`
+	GenerateName string            `json:"generateName"`
+	Labels       map[string]string `json:"labels"`
+	Annotations  map[string]string `json:"annotations"`
 }
 
 // Unnamed is the error for an object that needs a name, and has none.
@@ -57,106 +48,42 @@ func ReadFile(path string, stdin io.Reader, each func(Object) error) (empty bool
 	return Read(path, file, each)
 }
 
-// Read calls each for every object in a file's bytes. A List with no entries does not count as empty.
+// Read calls each for every object in a file's bytes, however many. A List with no entries does not count as empty.
 func Read(file string, content io.Reader, each func(Object) error) (empty bool, err error) {
-	r := &reader{file: file, each: each, empty: true}
-	text := bufio.NewReaderSize(Decode(content), batchBytes)
-	start, err := text.Peek(batchBytes)
-	switch {
-	case err == nil && startsAsJSON(start):
-		err = r.readJSON(text)
-	case err == nil, errors.Is(err, io.EOF):
-		err = r.readYAML(text, 1)
-	default:
-		err = FileProblem(file, err)
-	}
-	return r.empty, err
-}
-
-type reader struct {
-	file  string
-	each  func(Object) error
-	empty bool
-}
-
-// take passes on the objects in a value, which is an entry of list unless that is zero.
-func (r *reader) take(value []byte, line int, list metav1.TypeMeta) error {
-	r.empty = false
-	place := Place{r.file, line}
-	if err := r.visit(value, place, list); err != nil {
-		return place.Blame(err)
-	}
-	return nil
-}
-
-func (r *reader) visit(value []byte, place Place, list metav1.TypeMeta) error {
-	scan := jsonscan.NewReader(value)
-	if scan.Peek() == jsontext.KindBeginArray {
-		for range scan.Elements() {
-			if err := r.visit(scan.Raw(), place, list); err != nil {
-				return err
+	empty = true
+	for doc := range split(file, Decode(content), math.MaxInt) {
+		tree, problem := doc.Parse()
+		if problem != nil {
+			return false, problem
+		}
+		empty = empty && !slices.ContainsFunc(tree.Roots, func(root *yaml.Node) bool { return !isEmpty(root) })
+		for _, item := range tree.Items() {
+			o, problem := item.object()
+			if problem != nil {
+				return false, problem
+			}
+			if err := each(o); err != nil {
+				return false, o.Blame(err)
 			}
 		}
-		return nil
 	}
-	o := Object{Place: place, JSON: value}
-	declared, items := o.read(scan)
-	if declared == (metav1.TypeMeta{}) { // The entries of a DeploymentList, say, name no type of their own.
-		declared = metav1.TypeMeta{APIVersion: list.APIVersion, Kind: strings.TrimSuffix(list.Kind, "List")}
-	}
-	switch err := scan.Close(); {
-	case err != nil:
-		return fmt.Errorf("not a Kubernetes object: %w", err)
-	case items.Kind() == jsontext.KindBeginArray: // To kubectl, whatever has items is a list.
-		return r.visit(items, place, declared)
-	case items.Kind() == jsontext.KindNull && strings.HasSuffix(declared.Kind, "List"):
-		return nil
-	case declared.APIVersion == "" || declared.Kind == "":
-		return errors.New("not a Kubernetes object: it needs apiVersion and kind")
-	}
-	if o.GroupVersionKind = declared.GroupVersionKind(); o.Version == "" {
-		return fmt.Errorf("apiVersion: expected GROUP/VERSION, found %q", declared.APIVersion)
-	}
-	return r.each(o)
+	return empty, nil
 }
 
-func (o *Object) read(scan *jsonscan.Reader) (declared metav1.TypeMeta, items jsontext.Value) {
-	for member := range scan.Members() {
-		switch string(member) {
-		case "apiVersion":
-			declared.APIVersion = scan.Text()
-		case "kind":
-			declared.Kind = scan.Text()
-		case "items":
-			items = scan.Raw()
-		case "metadata":
-			o.readMetadata(scan)
+func (i Item) object() (Object, *Problem) {
+	if problem := i.Validate(); problem != nil {
+		return Object{}, problem
+	}
+	o := Object{Place: i.PlaceOf(), GroupVersionKind: i.GroupVersionKind(), JSON: i.JSON()}
+	envelope := struct {
+		Metadata *Metadata `json:"metadata"`
+	}{&o.Metadata}
+	if mismatch, found := errors.AsType[*json.SemanticError](json.Unmarshal(o.JSON, &envelope)); found {
+		wanted := "an object"
+		if mismatch.GoType.Kind() == reflect.String {
+			wanted = "a string"
 		}
+		return o, o.Blame(fmt.Errorf("this is not a Kubernetes object: %s is not %s", mismatch.JSONPointer, wanted))
 	}
-	return declared, items
-}
-
-func (o *Object) readMetadata(scan *jsonscan.Reader) {
-	for member := range scan.Members() {
-		switch string(member) {
-		case "namespace":
-			o.Namespace = scan.Text()
-		case "name":
-			o.Name = scan.Text()
-		case "generateName":
-			o.GenerateName = scan.Text()
-		case "labels":
-			o.Labels = readTexts(scan)
-		case "annotations":
-			o.Annotations = readTexts(scan)
-		}
-	}
-}
-
-func readTexts(scan *jsonscan.Reader) map[string]string {
-	texts := map[string]string{}
-	for key := range scan.Members() {
-		texts[string(key)] = scan.Text()
-	}
-	return texts
+	return o, nil
 }

@@ -13,7 +13,6 @@ import (
 	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/testutil/corpus"
-	"genstamp.io/genstamp/internal/text/yamltree"
 	"genstamp.io/genstamp/test/bed"
 )
 
@@ -116,7 +115,7 @@ func install(t *testing.T, b *bed.Bed, manifests string) []string {
 	}
 	var crds []byte // Only these: the bed would try to run the pods of any Deployment beside them.
 	bed.Must(t, crdfile.Scan(t.Context(), files, nil,
-		func(_ string, crd crdfile.CRD) []byte { return append(yamltree.AppendJSON(nil, crd.Node), '\n') },
+		func(crd crdfile.CRD) []byte { return append(crd.Item.JSON(), '\n') },
 		func(result crdfile.Result[[]byte]) { crds = append(crds, slices.Concat(result.Values...)...) }))
 	outcome := readOutcome(b.Kubectl(string(crds), "create", "--validate=false", "-o", "name", "-f", "-"))
 	if failures := strings.Count(outcome.stderr, "Error from server"); len(outcome.admitted)+failures != bytes.Count(crds, []byte("\n")) ||

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"genstamp.io/genstamp/internal/core/health"
-	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 )
 
@@ -30,7 +28,7 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 	if err != nil {
 		return nil, fmt.Errorf("-l: %w", err)
 	}
-	s := &savedObjects{selector: selector, definitions: map[schema.GroupKind]object.Definition{}}
+	s := &savedObjects{selector: selector, kinds: manifest.NewKinds(options.Config)}
 	s.packer, _ = flate.NewWriter(&s.packed, flate.BestSpeed) // Only a bad level is an error.
 	allEmpty := true
 	for _, file := range files {
@@ -48,11 +46,11 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 
 // savedObjects holds the objects, packed, until every CRD has been seen.
 type savedObjects struct {
-	selector    labels.Selector
-	definitions map[schema.GroupKind]object.Definition
-	held        []heldObject
-	packed      bytes.Buffer
-	packer      *flate.Writer
+	selector labels.Selector
+	kinds    *manifest.Kinds
+	held     []heldObject
+	packed   bytes.Buffer
+	packer   *flate.Writer
 }
 
 type heldObject struct {
@@ -65,11 +63,7 @@ func (s *savedObjects) hold(o manifest.Object) error {
 	if o.Name == "" {
 		return o.Unnamed()
 	}
-	if o.Group == object.CRDs.Group && o.Kind == object.CRDs.Kind {
-		d, err := object.ParseDefinition(o.JSON)
-		if o.Version == object.CRDs.Version { // Older ones keep their schema elsewhere.
-			s.definitions[schema.GroupKind{Group: d.Kind.Group, Kind: d.Kind.Kind}] = d
-		}
+	if isCRD, err := s.kinds.Learn(o.GroupVersionKind, o.JSON); isCRD {
 		return err
 	}
 	if !s.selector.Matches(labels.Set(o.Labels)) {
@@ -94,7 +88,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 			return nil, err
 		}
 		if judges[held.kind] == nil {
-			judges[held.kind] = health.New(options.Config, s.kindOf(held.kind))
+			judges[held.kind] = health.New(options.Config, s.kinds.Of(held.kind))
 		}
 		o, err := options.parse(judges[held.kind], data)
 		if err != nil {
@@ -102,7 +96,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 		}
 		k := reports[held.kind.GroupKind()]
 		if k == nil {
-			k = newKindReport(s.kindOf(held.kind), options, now)
+			k = newKindReport(s.kinds.Of(held.kind), options, now)
 			reports[held.kind.GroupKind()], report.Kinds = k, append(report.Kinds, k)
 		}
 		if options.Namespace == "" || o.Namespace == options.Namespace {
@@ -111,30 +105,6 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 	}
 	report.sort()
 	return report, report.keepKinds(options.Kinds)
-}
-
-func (s *savedObjects) kindOf(gvk schema.GroupVersionKind) object.Kind {
-	if d, given := s.definitions[gvk.GroupKind()]; given {
-		return d.At(gvk.Version)
-	}
-	return object.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: guessPlural(gvk.Kind)}
-}
-
-var (
-	endsInConsonantAndY = regexp.MustCompile(`[^aeiou]y$`)
-	endsInSibilant      = regexp.MustCompile(`(s|x|ch|sh)$`)
-)
-
-// guessPlural follows English, as apimachinery's own guess makes "gatewaies".
-func guessPlural(kind string) string {
-	switch name := strings.ToLower(kind); {
-	case endsInConsonantAndY.MatchString(name):
-		return strings.TrimSuffix(name, "y") + "ies"
-	case endsInSibilant.MatchString(name):
-		return name + "es"
-	default:
-		return name + "s"
-	}
 }
 
 // keepKinds drops the kinds that none of the names fits. With no names it keeps all.

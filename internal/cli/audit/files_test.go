@@ -55,6 +55,16 @@ func TestSavedObjects(t *testing.T) {
 	}
 }
 
+func TestAProfileFindsAKindWhosePluralIsIrregular(t *testing.T) {
+	cfg := config.Default()
+	cfg.Status.Overrides = []config.StatusOverride{{Match: config.Match{"redis.example.com"}, Observed: "status.seen"}}
+	const saved = "{apiVersion: example.com/v1, kind: Redis, metadata: {name: a, generation: 2}, status: {seen: 1}}"
+	report, err := RunFiles(t.Context(), []string{"-"}, strings.NewReader(saved), Options{Config: cfg})
+	if err != nil || len(report.Kinds[0].Rows) != 1 || report.Kinds[0].Rows[0].State != "stale" {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestEmptyInputIsNoCleanAudit(t *testing.T) {
 	if _, err := RunFiles(t.Context(), []string{"-"}, strings.NewReader("# nothing\n"), Options{Config: config.Default()}); err == nil {
 		t.Error("it passed")

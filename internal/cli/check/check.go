@@ -65,14 +65,16 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 		return err
 	}
 	// A baseline exists to admit its findings, so they are no failure.
-	if tally := r.report.Tally(); r.format != formatConfig && (tally.Denied > 0 || r.strict && tally.Warned > 0) {
+	tally := r.report.Tally()
+	if r.format != formatConfig && (tally.Denied > 0 || r.strict && tally.Warned > 0) {
 		return cli.ErrFindings
 	}
 	return nil
 }
 
 func (r *run) usePolicy(policy config.CRDs) {
-	if r.policy = policy; r.format == formatConfig { // A baseline prepares for deny, and is usually made while the level is still warn.
+	r.policy = policy
+	if r.format == formatConfig { // A baseline prepares for deny, and is usually made while the level is still warn.
 		r.policy.Level = config.Deny
 	}
 }
@@ -92,7 +94,7 @@ func (r *run) loadOld(ctx context.Context) error {
 	if len(r.against) == 0 {
 		return nil
 	}
-	err := scan(ctx, r, r.find(r.against), func(_ string, crd crdfile.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
+	err := scan(ctx, r, r.find(r.against), func(crd crdfile.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
 	if err == nil && len(r.old) == 0 && len(r.report.Problems) == 0 && !r.allowEmpty {
 		return errors.New("found no CRD in --against; pass --allow-empty if that is expected")
 	}
@@ -109,8 +111,8 @@ func (r *run) judgeFiles(ctx context.Context) error {
 	return scan(ctx, r, files, r.judgeInFile, r.record)
 }
 
-func (r *run) judgeInFile(file string, crd crdfile.CRD) report.CRD {
-	judged := report.CRD{Name: crd.Name, File: file, Findings: r.judge(crd.CRD), Lines: map[crdpolicy.Violation]int{}}
+func (r *run) judgeInFile(crd crdfile.CRD) report.CRD {
+	judged := report.CRD{Name: crd.Name, File: crd.Item.Tree.File, Findings: r.judge(crd.CRD), Lines: map[crdpolicy.Violation]int{}}
 	for _, f := range judged.Findings {
 		judged.Lines[f.Violation] = crd.Line(f.Violation)
 	}
@@ -135,7 +137,7 @@ func (r *run) note(problems ...*manifest.Problem) {
 	}
 }
 
-func scan[T any](ctx context.Context, r *run, files []string, extract func(string, crdfile.CRD) T, keep func(T)) error {
+func scan[T any](ctx context.Context, r *run, files []string, extract func(crdfile.CRD) T, keep func(T)) error {
 	return crdfile.Scan(ctx, files, r.stdin, extract, func(result crdfile.Result[T]) {
 		r.note(result.Problems...)
 		for _, value := range result.Values {

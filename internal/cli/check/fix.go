@@ -20,23 +20,24 @@ import (
 // reports what is left.
 func (r *run) fixFiles(ctx context.Context, paths []string, selected fix.Selector) error {
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == manifest.Stdin || err == nil && !info.Mode().IsRegular() {
+		info, err := os.Stat(path)
+		if path == manifest.Stdin || err == nil && !info.Mode().IsRegular() {
 			return fmt.Errorf("--fix and --diff edit files, and %q is a stream; save it first", path)
 		}
 	}
 	var done []report.FileChanges
 	defer func() { report.Changes(r.stderr, done, r.diff) }()
 	for _, path := range paths {
-		file, err := manifest.Load(path)
+		file, err := manifest.Load(path, nil)
 		if err != nil {
 			continue // The check meets the same error.
 		}
-		fixed, changes := fix.Text(ctx, file.Text, selected)
+		fixed, changes := fix.Text(ctx, file, selected)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if err := r.deliver(file, fixed); err != nil {
-			r.note(&manifest.Problem{File: path, Cause: fmt.Errorf("not fixed: %w", err)})
+			r.note(manifest.Place{File: path}.Blame(fmt.Errorf("not fixed: %w", err)))
 			continue
 		}
 		done = append(done, report.FileChanges{File: path, Changes: changes})

@@ -56,11 +56,11 @@ func run(cmd *cobra.Command, globals *cli.Globals, id string) error {
 	if err != nil {
 		return err
 	}
-	input, err := readAll(cmd.Context(), cmd.InOrStdin())
+	input, err := load(cmd.Context(), cmd.InOrStdin())
 	if err != nil {
 		return err
 	}
-	output, leftOut, err := Manifest(input, id, cfg.Stamp)
+	output, leftOut, err := Manifest(input, id, cfg)
 	if err := cmp.Or(err, context.Cause(cmd.Context())); err != nil { // An interrupt may have cut the input short.
 		return err
 	}
@@ -74,18 +74,18 @@ func run(cmd *cobra.Command, globals *cli.Globals, id string) error {
 	return err
 }
 
-// readAll returns on an interrupt, even if the input stays open. It reads one byte past the limit, which Manifest then refuses.
-func readAll(ctx context.Context, input io.Reader) ([]byte, error) {
-	var data []byte
+// load returns on an interrupt, even if the input stays open.
+func load(ctx context.Context, stdin io.Reader) (*manifest.File, error) {
+	var file *manifest.File
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(input, manifest.MaxFileBytes+1))
+		file, err = manifest.Load(manifest.Stdin, stdin)
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return data, err
+		return file, err
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

@@ -19,6 +19,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -59,6 +60,14 @@ var marked = map[string]string{
 		"- {<<: *d, metadata: {annotations: {«ID: \"r1\"»}}}\n",
 }
 
+func tagged(input []byte, id string, cfg *config.Config) (output []byte, leftOut []string, err error) {
+	file, err := manifest.Load(manifest.Stdin, bytes.NewReader(input))
+	if err != nil {
+		return nil, nil, err
+	}
+	return Manifest(file, id, cfg)
+}
+
 func unmark(text string) (before, after string) {
 	text = strings.ReplaceAll(text, "ID", stamp.DeploymentIDKey)
 	adding, removing := false, false
@@ -94,10 +103,24 @@ func TestEachWayOfSavingAManifestGetsTheSameEdit(t *testing.T) {
 		for name, text := range marked {
 			before, after := unmark(text)
 			for _, input := range []string{before, after} {
-				if got, _, err := Manifest([]byte(save(input)), "r1", config.Stamp{}); err != nil || string(got) != save(after) {
+				if got, _, err := tagged([]byte(save(input)), "r1", config.Default()); err != nil || string(got) != save(after) {
 					t.Errorf("%s, %s: got %v and\n%s\nwant\n%s", name, form, err, got, save(after))
 				}
 			}
+		}
+	}
+}
+
+func TestEachEntryOfALongListIsTagged(t *testing.T) {
+	for _, form := range [][3]string{
+		{"apiVersion: apps/v1\r\nitems:\r\n", "- metadata: {annotations: {«ID: \"r1\"»}} # ü\r\n", "kind: DeploymentList\r\n"},
+		{`{}{"items":[`, `{"apiVersion":"a.b/v1","kind":"Ü","metadata":{«"annotations": {"ID": "r1"}, »"name":"a"}},`, "{}]}"},
+	} {
+		before, after := unmark(form[1])
+		const entries = 8000
+		got, _, err := tagged([]byte(form[0]+strings.Repeat(before, entries)+form[2]), "r1", config.Default())
+		if err != nil || string(got) != form[0]+strings.Repeat(after, entries)+form[2] {
+			t.Errorf("got %v and %d IDs in %.200s", err, bytes.Count(got, []byte("r1")), got)
 		}
 	}
 }
@@ -153,7 +176,7 @@ func TestTagChangesNothingElse(t *testing.T) {
 		before := layOut(t, "{apiVersion: apps/v1, kind: Deployment, "+shape+"}")
 		id := rapid.OneOf(rapid.StringMatching(`[ -~]{1,12}`), rapid.SampledFrom([]string{"yes", "118", "null"})).Draw(t, "id")
 
-		after, _, err := Manifest(before, id, config.Stamp{})
+		after, _, err := tagged(before, id, config.Default())
 		if err == nil {
 			err = onlyTheIDDiffers(before, after, id)
 		}
@@ -163,7 +186,7 @@ func TestTagChangesNothingElse(t *testing.T) {
 		if _, hadID := notes[stamp.DeploymentIDKey]; !hadID && !strings.Contains(shape, "null") && !isSubsequence(before, after) {
 			t.Fatalf("%s\nlost a byte in\n%s", before, after)
 		}
-		if again, _, _ := Manifest(after, id, config.Stamp{}); !bytes.Equal(again, after) {
+		if again, _, _ := tagged(after, id, config.Default()); !bytes.Equal(again, after) {
 			t.Fatalf("a second run made\n%s\nof\n%s", again, after)
 		}
 	})
@@ -234,7 +257,7 @@ func TestWhichKindsAreTagged(t *testing.T) {
 			t.Fatal(err)
 		}
 		apiVersion, kind, _ := strings.Cut(c.object, " ")
-		got, _, err := Manifest(fmt.Appendf(nil, "apiVersion: %s\nkind: %s\nmetadata: {name: a}\n%s", apiVersion, kind, c.rest), "r1", cfg.Stamp)
+		got, _, err := tagged(fmt.Appendf(nil, "apiVersion: %s\nkind: %s\nmetadata: {name: a}\n%s", apiVersion, kind, c.rest), "r1", cfg)
 		if err != nil || bytes.Contains(got, []byte(stamp.DeploymentIDKey)) != c.tagged {
 			t.Errorf("%+v: got %v and\n%s", c, err, got)
 		}
@@ -247,7 +270,7 @@ func TestTheCataloguesKindsAreLeftOut(t *testing.T) {
 		for _, resource := range fact.Kinds {
 			plural, group, _ := strings.Cut(strings.ReplaceAll(resource, "*", "things"), ".")
 			input := fmt.Appendf(nil, "{apiVersion: %s/v1, kind: %s}", group, strings.TrimSuffix(plural, "s"))
-			got, leftOut, err := Manifest(input, "r1", config.Stamp{})
+			got, leftOut, err := tagged(input, "r1", config.Default())
 			if err != nil || !bytes.Equal(got, input) || !slices.Equal(leftOut, []string{plural + "." + group}) {
 				t.Errorf("%s: got %s, %v, %v", resource, got, leftOut, err)
 			}
@@ -265,9 +288,9 @@ func TestInputThatCannotBeReadNamesItsLineAndCause(t *testing.T) {
 		head + head:                           ":8: a second kind in one document",
 		"# Gr\xf6\xdfe":                       ": some of its bytes are not UTF-8",
 		"a: " + strings.Repeat("[", 100_000):  ":5: nested deeper than the limit",
-		"spare: &l [{apiVersion: a.b/v1, kind: C}]\nitems: *l": ":5: the ID cannot be set here without changing something else",
+		"- &l [{apiVersion: a.b/v1, kind: C}]\n- {apiVersion: v1, kind: Secret, data: *l}": ":5: the ID cannot be set here without changing something else",
 	} {
-		if got, _, err := Manifest([]byte(good+bad), "r1", config.Stamp{}); got != nil || err == nil || !strings.HasPrefix(err.Error(), inputName+want) {
+		if got, _, err := tagged([]byte(good+bad), "r1", config.Default()); got != nil || err == nil || !strings.HasPrefix(err.Error(), manifest.StdinName+want) {
 			t.Errorf("%.60s: got %q and %v, want %s", bad, got, err, want)
 		}
 	}

@@ -12,51 +12,51 @@ import (
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
-// Source is the text of a document, and turns insertions into edits of it.
-type Source struct {
+// source is the text of a document, and turns insertions into edits of it.
+type source struct {
 	text      []byte
 	positions *manifest.Positions
 	newline   string
 }
 
-// NewSource indexes the text that a document was parsed from.
-func NewSource(text []byte) Source {
-	s := Source{text, manifest.NewPositions(text), "\n"}
-	switch line, _, hasLF := bytes.Cut(text, []byte("\n")); {
-	case !hasLF && bytes.Contains(line, []byte("\r")): // Edits hold only offsets, so they can be planned on a copy.
-		s.text, s.newline = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), "\r"
+func newSource(tree *manifest.Tree) source {
+	s := source{tree.Text, tree.Positions, "\n"}
+	line, _, hasLF := bytes.Cut(s.text, []byte("\n"))
+	switch {
+	case !hasLF && bytes.Contains(line, []byte("\r")): // Splices hold only offsets, so they can be planned on a copy.
+		s.text, s.newline = bytes.ReplaceAll(s.text, []byte("\r"), []byte("\n")), "\r"
 	case bytes.HasSuffix(line, []byte("\r")):
 		s.newline = "\r\n"
 	}
 	return s
 }
 
-// Slot is a key that a mapping lacks, or holds as null.
-type Slot struct {
+// slot is a key that a mapping lacks, or holds as null.
+type slot struct {
 	Parent *yaml.Node
 	Name   string // a word that YAML needs no quotes for
 }
 
-// Insertion fills a slot.
-type Insertion struct {
-	Slot
+// insertion fills a slot.
+type insertion struct {
+	slot
 	Value *yaml.Node
 }
 
-// Placement decides where in a block mapping a new member goes.
-type Placement func(Insertion) Edit
+// placement decides where in a block mapping a new member goes.
+type placement func(insertion) splice
 
-// Insert returns the edits that make the insertions.
-func (s Source) Insert(insertions []Insertion, place Placement) []Edit {
+// insert returns the edits that make the insertions.
+func (s source) insert(insertions []insertion, place placement) []splice {
 	// Where two mappings end on the same line, the inner one must get its new member first.
 	insertions = slices.Clone(insertions)
-	slices.SortStableFunc(insertions, func(a, b Insertion) int { return cmp.Compare(column(b.Parent), column(a.Parent)) })
-	edits := make([]Edit, len(insertions))
+	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(column(b.Parent), column(a.Parent)) })
+	edits := make([]splice, len(insertions))
 	for i, in := range insertions {
 		switch existing := yamltree.Find(in.Parent, in.Name); {
 		case existing.Key != nil:
 			edits[i] = s.overNull(existing, in)
-		case in.Parent.Style&yaml.FlowStyle != 0:
+		case isFlow(in.Parent):
 			edits[i] = s.intoFlow(in)
 		default:
 			edits[i] = place(in)
@@ -73,8 +73,8 @@ func column(mapping *yaml.Node) int {
 	return mapping.Content[0].Column
 }
 
-// InOrder keeps sorted keys sorted, and otherwise adds to the end.
-func (s Source) InOrder(in Insertion) Edit {
+// inOrder keeps sorted keys sorted, and otherwise adds to the end.
+func (s source) inOrder(in insertion) splice {
 	var keys []*yaml.Node
 	for pair := range slices.Chunk(in.Parent.Content, 2) {
 		keys = append(keys, pair[0])
@@ -88,29 +88,30 @@ func (s Source) InOrder(in Insertion) Edit {
 		return s.before(keys[0], in)
 	}
 	end := s.endOfMember(keys[at-1])
-	return Edit{end, end, s.lineBreak(keys[0]) + s.block(in)}
+	return splice{end, end, s.lineBreak(keys[0]) + s.block(in)}
 }
 
-// BeforeLastKey is less tidy, but does not need to know where a value ends.
-func (s Source) BeforeLastKey(in Insertion) Edit {
+// beforeLastKey is less tidy, but does not need to know where a value ends.
+func (s source) beforeLastKey(in insertion) splice {
 	return s.before(in.Parent.Content[len(in.Parent.Content)-2], in)
 }
 
-func (s Source) before(key *yaml.Node, in Insertion) Edit {
-	at := s.positions.Offset(key)
-	return Edit{at, at, s.block(in) + s.lineBreak(key)}
+func (s source) before(key *yaml.Node, in insertion) splice {
+	at := s.positions.Start(key)
+	return splice{at, at, s.block(in) + s.lineBreak(key)}
 }
 
 // lineBreak starts a line in the column of key.
-func (s Source) lineBreak(key *yaml.Node) string {
+func (s source) lineBreak(key *yaml.Node) string {
 	return s.newline + strings.Repeat(" ", key.Column-1)
 }
 
 // block writes the member in block style, indented by the step that its siblings use.
-func (s Source) block(in Insertion) string {
+func (s source) block(in insertion) string {
 	step := 2
 	for pair := range slices.Chunk(in.Parent.Content, 2) {
-		if key, value := pair[0], pair[1]; yamltree.IsMapping(value) && value.Style&yaml.FlowStyle == 0 {
+		key, value := pair[0], pair[1]
+		if yamltree.IsMapping(value) && !isFlow(value) {
 			step = max(column(value)-key.Column, 1)
 			break
 		}
@@ -119,8 +120,8 @@ func (s Source) block(in Insertion) string {
 }
 
 // endOfMember returns the end of the last line that is indented under key.
-func (s Source) endOfMember(key *yaml.Node) int {
-	offset := s.positions.Offset(key)
+func (s source) endOfMember(key *yaml.Node) int {
+	offset := s.positions.Start(key)
 	end := -1
 	for line := range bytes.Lines(s.text[offset:]) {
 		content := bytes.TrimSpace(line)
@@ -138,33 +139,33 @@ func (s Source) endOfMember(key *yaml.Node) int {
 }
 
 // intoFlow adds the member first, which needs no search for the closing brace.
-func (s Source) intoFlow(in Insertion) Edit {
-	at := s.positions.Offset(in.Parent)
+func (s source) intoFlow(in insertion) splice {
+	at := s.positions.Start(in.Parent)
 	at += bytes.IndexByte(s.text[at:], '{') + 1
 	text := flow(in.Name, in.Value, s.quotesAround(at))
 	if len(in.Parent.Content) == 0 {
-		return Edit{at, at, text}
+		return splice{at, at, text}
 	}
-	first := s.positions.Offset(in.Parent.Content[0])
+	first := s.positions.Start(in.Parent.Content[0])
 	separator := " "
 	if i := bytes.LastIndexByte(s.text[at:first], '\n'); i >= 0 {
 		separator = s.newline + string(s.text[at+i+1:first])
 	}
-	return Edit{first, first, text + "," + separator}
+	return splice{first, first, text + "," + separator}
 }
 
 // overNull gives a value to a key that has none.
-func (s Source) overNull(existing yamltree.Member, in Insertion) Edit {
-	at := s.positions.Offset(existing.Value)
+func (s source) overNull(existing yamltree.Member, in insertion) splice {
+	at := s.positions.Start(existing.Value)
 	value := flowValue(in.Value, s.quotesAround(at))
 	if existing.Value.Value == "" {
 		value = " " + value
 	}
-	return Edit{at, min(at+len(existing.Value.Value), len(s.text)), value}
+	return splice{at, min(at+len(existing.Value.Value), len(s.text)), value}
 }
 
 // quotesAround reports whether the key before offset is quoted, as it must be in JSON.
-func (s Source) quotesAround(offset int) bool {
+func (s source) quotesAround(offset int) bool {
 	before := bytes.TrimRight(s.text[:offset], "{[,: \t\r\n")
 	return bytes.HasSuffix(before, []byte(`"`)) || bytes.HasPrefix(bytes.TrimLeft(s.text[offset:], " \t\r\n"), []byte(`"`))
 }

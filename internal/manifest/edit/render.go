@@ -30,15 +30,23 @@ func flow(name string, value *yaml.Node, asJSON bool) string {
 }
 
 func flowValue(value *yaml.Node, asJSON bool) string {
-	if isPlainScalar := value.Style == 0 && value.Kind == yaml.ScalarNode; isPlainScalar && !asJSON {
+	isPlainScalar := value.Style == 0 && value.Kind == yaml.ScalarNode
+	if isPlainScalar && !asJSON {
 		return value.Value
 	}
 	if !yamltree.IsMapping(value) {
-		return string(yamltree.AppendJSON(nil, value))
+		return toJSON(value)
 	}
 	var inner []string
 	for _, m := range yamltree.Members(value) {
 		inner = append(inner, flow(m.Name, m.Value, asJSON))
 	}
 	return "{" + strings.Join(inner, ", ") + "}"
+}
+
+func toJSON(node *yaml.Node) string { return string(yamltree.AppendJSON(nil, node)) }
+
+// Text is always quoted, so that a value such as 118 or yes stays text.
+func Text(value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: value}
 }

@@ -11,9 +11,9 @@ import (
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
-// Written returns a member as it stands in the mapping's own text, where its value may be an alias.
+// writtenMember returns a member as it stands in the mapping's own text, where its value may be an alias.
 // The value is nil if the member is absent, or comes from a merge.
-func Written(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+func writtenMember(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	key = yamltree.Find(mapping, name).Key
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		if pair[0] == key {
@@ -23,60 +23,60 @@ func Written(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	return key, nil
 }
 
-// Replace gives a member that is Written in the mapping another value. The old one must be a scalar or an alias.
-func (s Source) Replace(mapping *yaml.Node, name, json string) Edit {
-	key, value := Written(mapping, name)
-	start := s.positions.Offset(value)
+// replace gives a member that is written in the mapping another value. The old one must be a scalar or an alias.
+func (s source) replace(mapping *yaml.Node, name, json string) splice {
+	key, value := writtenMember(mapping, name)
+	start := s.positions.Start(value)
 	if start > 0 && s.text[start-1] == ':' && value.Style == 0 { // There was no value.
 		json = " " + json
 	}
-	return Edit{start, s.endOfValue(key, value), json}
+	return splice{start, s.endOfValue(key, value), json}
 }
 
-// Remove takes out a member that is Written in the mapping.
-func (s Source) Remove(mapping *yaml.Node, name string) Edit {
-	key, value := Written(mapping, name)
+// remove takes out a member that is written in the mapping.
+func (s source) remove(mapping *yaml.Node, name string) splice {
+	key, value := writtenMember(mapping, name)
 	end := s.endOfValue(key, value)
 	if isFlow(mapping) {
 		end = s.skip(end, comma)
 	}
-	return Edit{s.positions.Offset(key), end, ""}
+	return splice{s.positions.Start(key), end, ""}
 }
 
-// Append adds a member, given as "name: value", after all others, where it wins over a merge.
-func (s Source) Append(mapping *yaml.Node, member string) Edit {
+// appendMember adds a member, given as "name: value", after all others, where it wins over a merge.
+func (s source) appendMember(mapping *yaml.Node, member string) splice {
 	key, value := mapping.Content[len(mapping.Content)-2], mapping.Content[len(mapping.Content)-1]
 	if isFlow(mapping) {
 		end := s.end(value)
-		return Edit{end, end, ", " + member}
+		return splice{end, end, ", " + member}
 	}
 	end := s.endOfBlock(mapping)
-	return Edit{end, end, s.lineBreak(key) + member}
+	return splice{end, end, s.lineBreak(key) + member}
 }
 
-// Override sets members at the one place where node stands, and not wherever else an anchor or an
+// override sets members at the one place where node stands, and not wherever else an anchor or an
 // alias carries its mapping. It puts a new mapping there, which merges the old one:
 //
 //	annotations: &shared {a: b}   becomes   annotations: {<<: &shared {a: b}, name: value}
-func (s Source) Override(node *yaml.Node, members ...string) []Edit {
-	start := s.positions.Offset(node)
+func (s source) override(node *yaml.Node, members ...string) []splice {
+	start := s.positions.Start(node)
 	if node.Kind == yaml.AliasNode || isFlow(node) {
 		end := s.end(node)
-		return []Edit{{start, start, "{<<: "}, {end, end, ", " + strings.Join(members, ", ") + "}"}}
+		return []splice{{start, start, "{<<: "}, {end, end, ", " + strings.Join(members, ", ") + "}"}}
 	}
 	first := node.Content[0]
 	opening := "<<:" + s.lineBreak(first) + "  "
 	if node.Anchor != "" {
 		opening = s.lineBreak(first) + "<<: "
 	}
-	edits, at, end := []Edit{{start, start, opening}}, start, s.endOfBlock(node)
+	edits, at, end := []splice{{start, start, opening}}, start, s.endOfBlock(node)
 	for line := range bytes.Lines(s.text[start:end]) {
 		if at > start && len(bytes.TrimRight(line, "\r\n")) > 0 {
-			edits = append(edits, Edit{at, at, "  "})
+			edits = append(edits, splice{at, at, "  "})
 		}
 		at += len(line)
 	}
-	return append(edits, Edit{end, end, s.lineBreak(first) + strings.Join(members, s.lineBreak(first))})
+	return append(edits, splice{end, end, s.lineBreak(first) + strings.Join(members, s.lineBreak(first))})
 }
 
 func isFlow(node *yaml.Node) bool { return node.Style&yaml.FlowStyle != 0 }
@@ -93,13 +93,13 @@ var (
 	toBracket    = regexp.MustCompile(`^(?:[\s,:]|#.*)*[\]}]`)
 )
 
-func (s Source) skip(offset int, pattern *regexp.Regexp) int {
+func (s source) skip(offset int, pattern *regexp.Regexp) int {
 	return offset + len(pattern.Find(s.text[offset:]))
 }
 
 // endOfBlock returns the end of a block mapping's last line. Indentation alone does not show it: a closing
 // quote may stand in any column, and blank lines may belong to the last value.
-func (s Source) endOfBlock(mapping *yaml.Node) int {
+func (s source) endOfBlock(mapping *yaml.Node) int {
 	end, last := s.endOfMember(mapping.Content[len(mapping.Content)-2]), mapping
 	for len(last.Content) > 0 && !isFlow(last) {
 		last = last.Content[len(last.Content)-1]
@@ -113,7 +113,7 @@ func (s Source) endOfBlock(mapping *yaml.Node) int {
 	return end
 }
 
-func (s Source) endOfValue(key, value *yaml.Node) int {
+func (s source) endOfValue(key, value *yaml.Node) int {
 	if isBlockScalar(value) {
 		return s.endOfMember(key)
 	}
@@ -121,8 +121,8 @@ func (s Source) endOfValue(key, value *yaml.Node) int {
 }
 
 // end returns the offset after a value of the kinds that can stand in flow style.
-func (s Source) end(node *yaml.Node) int {
-	start := s.positions.Offset(node)
+func (s source) end(node *yaml.Node) int {
+	start := s.positions.Start(node)
 	at := s.skip(start, anchorAndTag)
 	switch {
 	case node.Kind == yaml.AliasNode:

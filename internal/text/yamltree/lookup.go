@@ -53,30 +53,35 @@ func appendMembers(members []Member, mapping *yaml.Node) []Member {
 	return members
 }
 
-// Find returns the member at the end of a path of keys.
+// Find returns the member at the end of a path of keys and list indexes. An entry of a list is its own key.
 func Find(node *yaml.Node, path ...string) Member {
 	found := Member{Value: node}
 	for _, name := range path {
-		members := appendMembers(nil, found.Value)
-		found = Member{}
-		for _, member := range members {
-			if member.Name == name {
-				found = member
-			}
+		found = child(found.Value, name)
+	}
+	return found
+}
+
+func child(node *yaml.Node, name string) (found Member) {
+	if node != nil && node.Kind == yaml.SequenceNode {
+		i, err := strconv.Atoi(name)
+		if err == nil && i >= 0 && i < len(node.Content) {
+			return Member{name, node.Content[i], Resolve(node.Content[i])}
+		}
+	}
+	for _, member := range appendMembers(nil, node) {
+		if member.Name == name {
+			found = member
 		}
 	}
 	return found
 }
 
-// Nearest returns the key or list entry at the end of a path, or the last one on the way that exists.
+// Nearest returns the key at the end of a path, or the last one on the way that exists.
 func Nearest(node *yaml.Node, path ...string) *yaml.Node {
 	nearest := node
 	for _, step := range path {
-		next := Find(node, step)
-		entries := Entries(node)
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(entries) {
-			next = Member{Key: node.Content[i], Value: entries[i]}
-		}
+		next := child(node, step)
 		if next.Key == nil {
 			break
 		}
@@ -114,17 +119,14 @@ func IsNull(node *yaml.Node) bool { return node == nil || node.Tag == "!!null" }
 // IsTrue reports whether node is there and is one of the spellings of true.
 func IsTrue(node *yaml.Node) bool { return node != nil && literal(node) == "true" }
 
-// RepeatedKey returns the first key that repeats one of these names, as where two objects have no --- between them.
-func RepeatedKey(mapping *yaml.Node, names ...string) *yaml.Node {
-	var seen []string
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if name := pair[0].Value; slices.Contains(seen, name) {
-			return pair[0]
-		} else if slices.Contains(names, name) {
-			seen = append(seen, name)
+// Occurrences returns each member that a mapping spells out under this name, where Find returns only the last.
+func Occurrences(mapping *yaml.Node, name string) (members []Member) {
+	for i := 0; IsMapping(mapping) && i < len(mapping.Content); i += 2 {
+		if key := mapping.Content[i]; key.Value == name {
+			members = append(members, Member{name, key, Resolve(mapping.Content[i+1])})
 		}
 	}
-	return nil
+	return members
 }
 
 // Resolve returns what an alias points at, and any other node as it is.

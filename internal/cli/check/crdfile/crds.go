@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/manifest"
@@ -26,115 +25,79 @@ var ErrPartial = errors.New("skipped: a CRD with neither spec.group nor spec.ver
 // CRD is a CustomResourceDefinition in a document.
 type CRD struct {
 	*crdpolicy.CRD
-	Node *yaml.Node
+	Item manifest.Item
 
-	lineOf  func(*yaml.Node) int
-	entries map[string]*yaml.Node // of spec.versions, by name
+	indexes map[string]int // in spec.versions, by name
 }
 
-// CRDs returns the CRDs among the values that Parse gave, those in lists included.
-func CRDs(d manifest.Document, roots []*yaml.Node) ([]CRD, []*manifest.Problem) {
-	c := collector{file: d.File, lineOf: d.LineFinder()}
-	for _, root := range roots {
-		c.visit(root, objectType{})
-	}
-	return c.crds, c.problems
-}
-
-type objectType struct{ apiVersion, kind string }
-
-type collector struct {
-	file     string
-	lineOf   func(*yaml.Node) int
-	crds     []CRD
-	problems []*manifest.Problem
-}
-
-func (c *collector) refuse(at *yaml.Node, cause error) {
-	c.problems = append(c.problems, &manifest.Problem{File: c.file, Line: c.lineOf(at), Cause: cause})
-}
-
-// visit looks for CRDs in node. The items of a typed list name no type of their own, so the list implies one.
-func (c *collector) visit(node *yaml.Node, implied objectType) {
-	for _, entry := range yamltree.Entries(node) {
-		c.visit(entry, implied)
-	}
-	if !yamltree.IsMapping(node) {
-		return
-	}
-	declared := objectType{yamltree.Find(node, "apiVersion").Text(), yamltree.Find(node, "kind").Text()}
-	if declared == (objectType{}) {
-		declared = implied
-	}
-	items := yamltree.Entries(yamltree.Find(node, "items").Value)
-	switch second := secondKind(node); {
-	case second != nil:
-		c.refuse(second, errors.New("a second kind in one document, of which kubectl keeps only the last; is a --- missing?"))
-	case items != nil, declared.kind == crdKind+"List": // To kubectl, whatever has items is a list.
-		for _, item := range items {
-			c.visit(item, objectType{declared.apiVersion, strings.TrimSuffix(declared.kind, "List")})
+// CRDs returns the CRDs of a document. Whatever else it holds is no problem.
+func CRDs(tree *manifest.Tree) (crds []CRD, problems []*manifest.Problem) {
+	for _, item := range tree.Items() {
+		if !mayHoldCRD(item) {
+			continue
 		}
-	case declared == objectType{crdAPIVersion, crdKind}:
-		c.read(node)
-	case declared == objectType{crdGroup + "/v1beta1", crdKind}:
-		c.refuse(yamltree.Nearest(node, "apiVersion"),
-			fmt.Errorf("a v1beta1 CRD, which Kubernetes has not served since 1.22; convert it to %s", crdAPIVersion))
-	case declared.kind == crdKind, declared.apiVersion == crdAPIVersion && declared.kind != "ConversionReview":
-		c.refuse(node, fmt.Errorf("a CRD has apiVersion %s and kind %s; this has %.60q and %.60q",
-			crdAPIVersion, crdKind, declared.apiVersion, declared.kind))
-	}
-}
-
-// secondKind finds two objects with no --- between them, of which one is a CRD. It returns the second kind key.
-func secondKind(object *yaml.Node) *yaml.Node {
-	for pair := range slices.Chunk(object.Content, 2) {
-		if pair[0].Value == "kind" && pair[1].Value == crdKind {
-			return yamltree.RepeatedKey(object, "kind")
+		if crd, problem := read(item); problem != nil {
+			problems = append(problems, problem)
+		} else {
+			crds = append(crds, crd)
 		}
 	}
-	return nil
+	return crds, problems
 }
 
-func (c *collector) read(node *yaml.Node) {
-	switch crd, err := crdpolicy.Parse(yamltree.AppendJSON(nil, node)); {
+// mayHoldCRD also finds a CRD with a misspelt type, and a CRD or a List that runs into the next object.
+func mayHoldCRD(item manifest.Item) bool {
+	namesCRD := slices.ContainsFunc(yamltree.Occurrences(item.Node, "kind"), func(kind yamltree.Member) bool { return kind.Text() == crdKind })
+	hasAPIVersion := item.APIVersion == crdAPIVersion && item.Kind != "ConversionReview" && item.Kind != crdKind+"List"
+	return yamltree.IsMapping(item.Node) && (item.Kind == crdKind || namesCRD || hasAPIVersion || manifest.IsList(item.Node))
+}
+
+func read(item manifest.Item) (CRD, *manifest.Problem) {
+	switch problem := item.Validate(); {
+	case problem != nil && errors.Is(problem, manifest.ErrSecondObject):
+		return CRD{}, problem
+	case item.Kind == crdKind && item.APIVersion == crdGroup+"/v1beta1":
+		return CRD{}, item.Blame(fmt.Errorf("a v1beta1 CRD, which Kubernetes has not served since 1.22; convert it to %s", crdAPIVersion), "apiVersion")
+	case item.Kind != crdKind || item.APIVersion != crdAPIVersion:
+		return CRD{}, item.Blame(fmt.Errorf("a CRD has apiVersion %s and kind %s; this has %.60q and %.60q", crdAPIVersion, crdKind, item.APIVersion, item.Kind))
+	}
+	parsed, err := crdpolicy.Parse(item.JSON())
+	switch {
 	case err != nil:
 		pointer, _, _ := strings.Cut(err.Error(), " ") // The error opens with the path of the value.
-		c.refuse(yamltree.Nearest(node, strings.Split(pointer, "/")[1:]...), err)
-	case crd.RawVersions == nil && yamltree.Find(node, "spec", "group").Key == nil && !hasStrayKey(node):
-		c.refuse(node, ErrPartial)
-	case len(crd.Versions) == 0:
-		c.refuse(yamltree.Nearest(node, "spec", "versions"), errors.New("the CRD has no entry in spec.versions"))
-	case crd.Name == "":
-		c.refuse(yamltree.Nearest(node, "metadata"), errors.New("the CRD has no metadata.name"))
-	default:
-		c.accept(CRD{crd, node, c.lineOf, map[string]*yaml.Node{}})
+		return CRD{}, item.Blame(err, strings.Split(pointer, "/")[1:]...)
+	case isPatch(item):
+		return CRD{}, item.Blame(ErrPartial)
+	case len(parsed.Versions) == 0:
+		return CRD{}, item.Blame(errors.New("the CRD has no entry in spec.versions"), "spec", "versions")
+	case parsed.Name == "":
+		return CRD{}, item.Blame(errors.New("the CRD has no metadata.name"), "metadata")
 	}
-}
-
-// hasStrayKey reports an unknown key at the top. Then the spec is misspelled or badly indented, and this is no patch.
-func hasStrayKey(crd *yaml.Node) bool {
-	return slices.ContainsFunc(yamltree.Members(crd), func(m yamltree.Member) bool {
-		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status", "$patch"}, m.Name)
-	})
-}
-
-// accept needs each version to have a name of its own, since findings name their version.
-func (c *collector) accept(crd CRD) {
-	for i, entry := range yamltree.Entries(yamltree.Find(crd.Node, "spec", "versions").Value) {
-		name := crd.Versions[i].Name
-		if name == "" || crd.entries[name] != nil {
-			c.refuse(entry, errors.New("each version needs a name of its own"))
-			return
+	crd := CRD{parsed, item, map[string]int{}}
+	for i, version := range crd.Versions {
+		if _, repeated := crd.indexes[version.Name]; repeated || version.Name == "" { // Findings name their version.
+			return CRD{}, item.Blame(errors.New("each version needs a name of its own"), "spec", "versions", strconv.Itoa(i))
 		}
-		crd.entries[name] = entry
+		crd.indexes[version.Name] = i
 	}
-	c.crds = append(c.crds, crd)
+	return crd, nil
 }
 
-// Entry returns the entry of spec.versions that a finding of this CRD names.
-func (c CRD) Entry(finding crdpolicy.Violation) *yaml.Node { return c.entries[finding.Version] }
+// isPatch is false where there is an unknown key at the top. Then the spec is misspelled or badly indented.
+func isPatch(crd manifest.Item) bool {
+	isStray := func(m yamltree.Member) bool {
+		return !slices.Contains([]string{"apiVersion", "kind", "metadata", "spec", "status", "$patch"}, m.Name)
+	}
+	spec := yamltree.Find(crd.Node, "spec").Value
+	return yamltree.Find(spec, "group").Key == nil && yamltree.Find(spec, "versions").Key == nil && !slices.ContainsFunc(yamltree.Members(crd.Node), isStray)
+}
 
-// Line returns the line nearest to where a finding of this CRD is put right.
-func (c CRD) Line(finding crdpolicy.Violation) int {
-	return c.lineOf(yamltree.Nearest(c.Entry(finding), strings.Split(finding.Rule.Path, ".")...))
+// EntryPath leads to the entry of spec.versions that a violation names.
+func (c CRD) EntryPath(violation crdpolicy.Violation) []string {
+	return []string{"spec", "versions", strconv.Itoa(c.indexes[violation.Version])}
+}
+
+// Line returns the line nearest to where a violation is put right.
+func (c CRD) Line(violation crdpolicy.Violation) int {
+	return c.Item.PlaceOf(append(c.EntryPath(violation), strings.Split(violation.Rule.Path, ".")...)...).Line
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
@@ -27,14 +26,14 @@ const backlog = 64
 // Scan parses files on every core, and passes the results to collect in the order of the input.
 // Only what extract returns outlives a document, so memory does not grow with the input.
 // extract is called from several goroutines at once.
-func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract func(file string, crd CRD) T, collect func(Result[T])) error {
+func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract func(CRD) T, collect func(Result[T])) error {
 	pending := make(chan chan Result[T], backlog) // a channel for each document, on which its result will arrive
 	go func() {
 		defer close(pending)
 		var workers errgroup.Group
 		workers.SetLimit(runtime.GOMAXPROCS(0))
 		for _, file := range files {
-			for doc := range documents(file, stdin) {
+			for doc := range manifest.Documents(file, stdin) {
 				result := make(chan Result[T], 1)
 				select {
 				case pending <- result:
@@ -45,7 +44,8 @@ func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract f
 			}
 		}
 	}()
-	for lastTemplate := ""; ; {
+	lastTemplate := ""
+	for {
 		select {
 		case <-ctx.Done(): // The goroutine may be blocked on standard input.
 			return context.Cause(ctx)
@@ -54,43 +54,29 @@ func Scan[T any](ctx context.Context, files []string, stdin io.Reader, extract f
 				return context.Cause(ctx)
 			}
 			result := <-next
-			if len(result.Problems) == 0 || !errors.Is(result.Problems[0], manifest.ErrTemplate) {
-				collect(result)
-			} else if file := result.Problems[0].File; file != lastTemplate { // Say it once for each file.
-				lastTemplate = file
-				collect(result)
+			if len(result.Problems) > 0 && errors.Is(result.Problems[0], manifest.ErrTemplate) {
+				if result.Problems[0].File == lastTemplate { // Say it once for each file.
+					continue
+				}
+				lastTemplate = result.Problems[0].File
 			}
+			collect(result)
 		}
 	}
 }
 
-func scanDocument[T any](doc manifest.Document, extract func(string, CRD) T) Result[T] {
-	roots, problem := doc.Parse()
+func scanDocument[T any](doc manifest.Document, extract func(CRD) T) Result[T] {
+	tree, problem := doc.Parse()
 	if problem != nil {
 		if errors.Is(problem, manifest.ErrTemplate) {
 			problem.Cause = errTemplate
 		}
 		return Result[T]{Problems: []*manifest.Problem{problem}}
 	}
-	crds, problems := CRDs(doc, roots)
+	crds, problems := CRDs(tree)
 	result := Result[T]{Problems: problems}
 	for _, crd := range crds {
-		result.Values = append(result.Values, extract(doc.File, crd))
+		result.Values = append(result.Values, extract(crd))
 	}
 	return result
-}
-
-func documents(path string, stdin io.Reader) iter.Seq[manifest.Document] {
-	if path == manifest.Stdin {
-		return manifest.Split(manifest.StdinName, manifest.Decode(stdin))
-	}
-	return func(yield func(manifest.Document) bool) {
-		file, err := manifest.Open(path)
-		if err != nil {
-			yield(manifest.Document{Unreadable: manifest.FileProblem(path, err)})
-			return
-		}
-		defer file.Close()
-		manifest.Split(path, manifest.Decode(file))(yield)
-	}
 }

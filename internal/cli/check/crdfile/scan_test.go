@@ -43,7 +43,7 @@ const widgetJSON = `{"apiVersion": "apiextensions.k8s.io\/v1", "kind": "CustomRe
 // scanned returns "line rule" for each finding on a served version, and "line: cause" for each problem.
 func scanned(t *testing.T, stdin io.Reader, files ...string) (lines []string) {
 	t.Helper()
-	extract := func(_ string, crd CRD) (findings []string) {
+	extract := func(crd CRD) (findings []string) {
 		for _, version := range crd.Versions {
 			for _, finding := range crdpolicy.Check(version) {
 				if version.Served && finding.Rule.Default != crdpolicy.Off {
@@ -146,6 +146,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		"v1beta1":              {edited("/v1", "/v1beta1"), "1: a v1beta1 CRD, which Kubernetes has not served since 1.22; convert it to apiextensions.k8s.io/v1"},
 		"misspelt kind":        {edited("kind: Custom", "kind: custom"), `1: a CRD has apiVersion apiextensions.k8s.io/v1 and kind CustomResourceDefinition; this has "apiextensions.k8s.io/v1" and "customResourceDefinition"`},
 		"missing separator":    {widget + "kind: Service\n", "15: a second kind in one document, of which kubectl keeps only the last; is a --- missing?"},
+		"two Lists":            {"kind: List\nitems:\n" + asItem(widget) + "kind: List\nitems: []\n", "18: " + manifest.ErrSecondObject.Error()},
 		"quoted boolean":       {edited("served: true", `served: "true"`), "8: /spec/versions/0/served is not true or false"},
 		"no name":              {edited("  name: widgets.example.com\n", ""), "3: the CRD has no metadata.name"},
 		"version twice":        {widget + "  - name: v1\n", "15: each version needs a name of its own"},
@@ -153,7 +154,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		"patch":                {edited("versions", "conversion"), "1: " + ErrPartial.Error()},
 		"patch with a merge":   {edited("versions", "conversion") + "<<: {status: {}}\n", "1: " + ErrPartial.Error()},
 		"misspelt spec":        {edited("spec:", "Spec:"), "1: the CRD has no entry in spec.versions"},
-		"dense":                {"a: [" + strings.Repeat("1,", 5_000_000) + "]", "1: the document has more values than the limit of about 5 million"},
+		"dense":                {"a: [" + strings.Repeat("1,", manifest.MaxValues) + "]", "1: the document has more keys and values than the limit of about 500,000"},
 		"deep JSON":            {strings.Repeat(`{"a":`, 100_000), "1: nested deeper than the limit of 500 levels"},
 		"deep YAML":            {"a: " + strings.Repeat("[", 100_000), "1: nested deeper than the limit of 500 levels"},
 	} {
@@ -191,7 +192,7 @@ func TestSizeLimits(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	for doc := range manifest.Split("stream", endless("---"+strings.Repeat(" ", 4000)+"\n")) {
-		if _, problem := doc.Parse(); !errors.Is(problem, manifest.ErrFileTooLarge) {
+		if _, problem := doc.Parse(); problem.Error() != "stream: the file is larger than the limit of 256 MiB" {
 			t.Errorf("an endless stream of documents: %v", problem)
 		}
 	}
@@ -202,7 +203,7 @@ func TestScanStopsWhileInputIsSilent(t *testing.T) {
 	defer writer.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := Scan(ctx, []string{manifest.Stdin}, silent, func(string, CRD) int { return 0 }, func(Result[int]) {}); !errors.Is(err, context.Canceled) {
+	if err := Scan(ctx, []string{manifest.Stdin}, silent, func(CRD) int { return 0 }, func(Result[int]) {}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -3,10 +3,10 @@
 package fix
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -27,61 +27,52 @@ type Change struct {
 	GeneratedKind string // the Go type that controller-gen made the CRD from, if it did
 }
 
-// Selector returns the findings of a CRD that are to be fixed.
+// Selector returns the violations of a CRD that are to be fixed.
 type Selector func(*crdpolicy.CRD) []crdpolicy.Violation
 
 // Text returns a file's text with the fixes applied. A file that does not parse throughout comes
 // back as it is, with no changes: it may be a template, whose text is not what gets installed.
 // So does any file once ctx has ended.
-func Text(ctx context.Context, text []byte, selected Selector) ([]byte, []Change) {
-	var edits []edit.Edit
+func Text(ctx context.Context, file *manifest.File, selected Selector) ([]byte, []Change) {
+	var editor edit.Editor
 	var changes []Change
-	for doc := range manifest.Split("", bytes.NewReader(text)) {
-		roots, problem := doc.Parse()
+	for doc := range file.Documents() {
+		tree, problem := doc.Parse()
 		if problem != nil || ctx.Err() != nil {
-			return text, nil
+			return file.Text, nil
 		}
-		docEdits, docChanges := fixDocument(doc, roots, selected)
-		edits = append(edits, edit.Shift(docEdits, doc.Offset)...)
-		changes = append(changes, docChanges...)
+		changes = append(changes, fixDocument(&editor, tree, selected)...)
 	}
-	return edit.Apply(text, edits), changes
+	return editor.Apply(file.Text), changes
 }
 
 var errNoSafeEdit = errors.New("an edit here would change something else too, as through a shared anchor")
 
-func fixDocument(doc manifest.Document, roots []*yaml.Node, selected Selector) ([]edit.Edit, []Change) {
-	var insertions []edit.Insertion
-	additions := map[string]*yaml.Node{} // those that are made, by their text
-	var changes []Change
-	taken := map[edit.Slot]bool{}       // Versions may share a schema through an anchor.
-	crds, _ := crdfile.CRDs(doc, roots) // The check that follows reports the problems.
+func fixDocument(editor *edit.Editor, tree *manifest.Tree, selected Selector) (changes []Change) {
+	var edits []edit.Change
+	var additions []*yaml.Node
+	crds, _ := crdfile.CRDs(tree) // The check that follows reports the problems.
 	for _, crd := range crds {
-		for _, finding := range selected(crd.CRD) {
-			added, planned, refusal := plan(crd.Entry(finding), finding.Rule)
-			changes = append(changes, Change{finding, crd.Name, crd.Line(finding), added, refusal, generatedKind(crd.Node)})
-			for i, in := range planned {
-				if additions[added[i].YAML] = in.origin; !taken[in.Slot] {
-					taken[in.Slot], insertions = true, append(insertions, in.Insertion)
-				}
+		for _, violation := range selected(crd.CRD) {
+			planned, refusal := plan(crd, violation)
+			change := Change{violation, crd.Name, crd.Line(violation), nil, refusal, generatedKind(crd.Item.Node)}
+			for _, p := range planned {
+				change.Added, edits, additions = append(change.Added, p.Addition), append(edits, p.Change), append(additions, p.whole)
 			}
+			changes = append(changes, change)
 		}
 	}
-	if len(insertions) == 0 {
-		return nil, changes
+	// Versions may share a schema through an anchor, which then carries an addition to one that was not selected.
+	isAdditionToAVersion := func(path []string) bool {
+		return len(path) > 3 && path[0] == "spec" && path[1] == "versions" &&
+			slices.ContainsFunc(additions, func(addition *yaml.Node) bool { return yamltree.Find(addition, path[3:]...).Key != nil })
 	}
-	// YAML has too many forms to be sure of an edit, so the result is parsed and compared with the original.
-	source := edit.NewSource(doc.Text)
-	for _, place := range []edit.Placement{source.InOrder, source.BeforeLastKey} {
-		edits := source.Insert(insertions, place)
-		if isFaithful(roots, edit.Apply(doc.Text, edits), insertions, additions) {
-			return edits, changes
+	if !editor.Add(tree, edits, isAdditionToAVersion) {
+		for i := range changes {
+			changes[i].Added, changes[i].Refusal = nil, cmp.Or(changes[i].Refusal, errNoSafeEdit)
 		}
 	}
-	for i := range changes {
-		changes[i].Added, changes[i].Refusal = nil, cmp.Or(changes[i].Refusal, errNoSafeEdit)
-	}
-	return nil, changes
+	return changes
 }
 
 func generatedKind(crd *yaml.Node) string {

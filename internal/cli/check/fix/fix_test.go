@@ -2,6 +2,7 @@ package fix
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	kubectlyaml "sigs.k8s.io/yaml"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/manifest"
 )
 
 func atDefaultLevels(crd *crdpolicy.CRD) (findings []crdpolicy.Violation) {
@@ -29,6 +31,10 @@ func atDefaultLevels(crd *crdpolicy.CRD) (findings []crdpolicy.Violation) {
 		}
 	}
 	return findings
+}
+
+func fixed(ctx context.Context, text []byte, selected Selector) ([]byte, []Change) {
+	return Text(ctx, &manifest.File{Text: text}, selected)
 }
 
 const head = "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a.b.c}\nspec:\n  versions:\n"
@@ -61,11 +67,11 @@ func TestEdits(t *testing.T) {
 			"twice":           func(text string) string { return text + "---\n# ü\n---\n" + text },
 		} {
 			t.Run(filepath.Base(path)+"/"+form, func(t *testing.T) {
-				got, _ := Text(t.Context(), []byte(save(before)), atDefaultLevels)
+				got, _ := fixed(t.Context(), []byte(save(before)), atDefaultLevels)
 				if patch := diff.Diff("want", []byte(save(after)), "got", got); patch != nil {
 					t.Fatalf("%s", patch)
 				}
-				if _, changes := Text(t.Context(), got, atDefaultLevels); len(changes) > 0 {
+				if _, changes := fixed(t.Context(), got, atDefaultLevels); len(changes) > 0 {
 					t.Errorf("a second fix finds %+v", changes)
 				}
 			})
@@ -89,7 +95,7 @@ func TestRefusals(t *testing.T) {
 		version("", good+", required: [status]"):                                                  "status is required",
 		head + "  - name: v1\n":                                                                   "no schema",
 	} {
-		got, changes := Text(t.Context(), []byte(text), atDefaultLevels)
+		got, changes := fixed(t.Context(), []byte(text), atDefaultLevels)
 		if string(got) != text || len(changes) != 1 || changes[0].Refusal == nil || !strings.Contains(changes[0].Refusal.Error(), want) {
 			t.Errorf("%s\nbecame\n%s\nwith %+v, want a refusal with %q", text, got, changes, want)
 		}
@@ -108,7 +114,7 @@ func TestANewRuleIsFixedOnlyByWhatItAdds(t *testing.T) {
 		if c.adds != "" {
 			rule.Adds = []crdpolicy.Addition{{Name: "it", YAML: c.adds}}
 		}
-		got, changes := Text(t.Context(), []byte(before), func(*crdpolicy.CRD) []crdpolicy.Violation { return []crdpolicy.Violation{{Version: "v1", Rule: rule}} })
+		got, changes := fixed(t.Context(), []byte(before), func(*crdpolicy.CRD) []crdpolicy.Violation { return []crdpolicy.Violation{{Version: "v1", Rule: rule}} })
 		if string(got) != c.want || len(changes) != 1 || fmt.Sprint(changes[0].Refusal) != c.refusal || (len(changes[0].Added) > 0) != (c.want != before) {
 			t.Errorf("%s: got %+v and\n%s", name, changes, got)
 		}
@@ -124,8 +130,8 @@ func oneLineList(crds int) []byte {
 
 func TestALongOneLineListIsFixed(t *testing.T) {
 	const crds = 3000
-	got, _ := Text(t.Context(), oneLineList(crds), atDefaultLevels)
-	if _, left := Text(t.Context(), got, atDefaultLevels); !json.Valid(got) || len(left) > 0 || bytes.Count(got, []byte("observedGeneration")) != crds {
+	got, _ := fixed(t.Context(), oneLineList(crds), atDefaultLevels)
+	if _, left := fixed(t.Context(), got, atDefaultLevels); !json.Valid(got) || len(left) > 0 || bytes.Count(got, []byte("observedGeneration")) != crds {
 		t.Errorf("%d findings are left in %.500s", len(left), got)
 	}
 }
@@ -136,7 +142,7 @@ func BenchmarkOneLineList(b *testing.B) {
 	for b.Loop() {
 		for _, crds := range []int{500, 5000} {
 			list, start := oneLineList(crds), time.Now()
-			Text(b.Context(), list, atDefaultLevels)
+			fixed(b.Context(), list, atDefaultLevels)
 			spent[crds] += time.Since(start) / time.Duration(crds)
 		}
 	}
@@ -148,7 +154,7 @@ func BenchmarkOneLineList(b *testing.B) {
 
 func TestAFileWithABrokenDocumentIsLeftAlone(t *testing.T) {
 	text := head + "  - {name: v1, schema: {openAPIV3Schema: {type: object}}}\n---\n{{- end }}\n"
-	if got, changes := Text(t.Context(), []byte(text), atDefaultLevels); string(got) != text || changes != nil {
+	if got, changes := fixed(t.Context(), []byte(text), atDefaultLevels); string(got) != text || changes != nil {
 		t.Errorf("got %s, %+v", got, changes)
 	}
 }
@@ -172,9 +178,9 @@ func TestLayoutDoesNotChangeWhatAFixMeans(t *testing.T) {
 				"schema: {openAPIV3Schema: " + rapid.SampledFrom(roots).Draw(t, "root") + "}}\n"
 		}
 		text := layOut(t, plain)
-		got, _ := Text(t.Context(), text, atDefaultLevels)
-		want, _ := Text(t.Context(), []byte(plain), atDefaultLevels)
-		if _, left := Text(t.Context(), got, atDefaultLevels); len(left) > 0 || !reflect.DeepEqual(asKubectlReads(t, got), asKubectlReads(t, want)) {
+		got, _ := fixed(t.Context(), text, atDefaultLevels)
+		want, _ := fixed(t.Context(), []byte(plain), atDefaultLevels)
+		if _, left := fixed(t.Context(), got, atDefaultLevels); len(left) > 0 || !reflect.DeepEqual(asKubectlReads(t, got), asKubectlReads(t, want)) {
 			t.Fatalf("%s\nbecame\n%s\nleaving %+v", text, got, left)
 		}
 	})

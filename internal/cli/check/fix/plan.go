@@ -8,47 +8,53 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
-// insertion is the part of a rule's addition that one version lacks.
-type insertion struct {
-	edit.Insertion
-	origin *yaml.Node // the whole addition
+// planned is the part of a rule's addition that one version lacks.
+type planned struct {
+	crdpolicy.Addition
+	edit.Change
+	whole *yaml.Node
 }
 
 // plan returns what a rule adds to an entry of spec.versions, or why it cannot.
-func plan(entry *yaml.Node, rule *crdpolicy.Rule) (added []crdpolicy.Addition, insertions []insertion, refusal error) {
-	for _, addition := range rule.Adds {
+func plan(crd crdfile.CRD, violation crdpolicy.Violation) (parts []planned, refusal error) {
+	entryPath := crd.EntryPath(violation)
+	entry := yamltree.Find(crd.Item.Node, entryPath...).Value
+	for _, addition := range violation.Rule.Adds {
 		parsed, err := yamltree.Parse([]byte(addition.YAML))
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if free, value := firstFreeSlot(entry, parsed[0]); value != nil {
-			if err := obstacle(entry, parsed[0]); err != nil {
-				return nil, nil, err
-			}
-			added, insertions = append(added, addition), append(insertions, insertion{edit.Insertion{Slot: free, Value: value}, parsed[0]})
+		path, value := firstFreeKey(entry, parsed[0], slices.Clone(entryPath))
+		if value == nil {
+			continue
 		}
+		if err := obstacle(entry, parsed[0]); err != nil {
+			return nil, err
+		}
+		parts = append(parts, planned{addition, edit.Change{Item: crd.Item, Path: path, Value: value}, parsed[0]})
 	}
-	if len(added) == 0 {
-		refusal = errors.New(cmp.Or(rule.WhyManual, "it has no automatic fix"))
+	if len(parts) == 0 {
+		return nil, errors.New(cmp.Or(violation.Rule.WhyManual, "it has no automatic fix"))
 	}
-	return added, insertions, refusal
+	return parts, nil
 }
 
-// firstFreeSlot follows the first keys of wanted down from parent. The value is nil if all are there.
-func firstFreeSlot(parent, wanted *yaml.Node) (free edit.Slot, value *yaml.Node) {
+// firstFreeKey follows the first keys of wanted down from parent, which is at path. The value is nil if all are there.
+func firstFreeKey(parent, wanted *yaml.Node, path []string) (free []string, value *yaml.Node) {
 	if !yamltree.IsMapping(parent) || !yamltree.IsMapping(wanted) || len(wanted.Content) == 0 {
-		return edit.Slot{}, nil
+		return nil, nil
 	}
 	first := yamltree.Members(wanted)[0]
 	if existing := yamltree.Find(parent, first.Name).Value; !yamltree.IsNull(existing) {
-		return firstFreeSlot(existing, first.Value)
+		return firstFreeKey(existing, first.Value, append(path, first.Name))
 	}
-	return edit.Slot{Parent: parent, Name: first.Name}, first.Value
+	return append(path, first.Name), first.Value
 }
 
 // obstacle returns why an addition would break the CRD or its objects.

@@ -19,7 +19,7 @@ func appendThroughLink(t *testing.T, content string, mode fs.FileMode) (string, 
 	if err := errors.Join(os.WriteFile(target, []byte(content), mode), os.Symlink(target, link)); err != nil {
 		t.Fatal(err)
 	}
-	file, err := Load(link)
+	file, err := Load(link, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
