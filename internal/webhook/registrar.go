@@ -25,8 +25,8 @@ const (
 	rulesManager = "genstamp-rules"
 	// serviceLag is how long a Service is given to take up a pod that has turned ready.
 	serviceLag = time.Second
-	// narrowingDelay is how long a replica waits before any change but a new group. Another replica
-	// may have added a group whose CRD this one is about to hear of.
+	// narrowingDelay is how long a group stays registered after its last CRD has gone. It spaces out
+	// the rounds between this replica and one whose watch still shows that CRD.
 	narrowingDelay = 5 * time.Second
 )
 
@@ -35,20 +35,21 @@ var refusalBackoff = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, S
 
 // registrar keeps the rules of genstamp's webhooks, where the configuration's annotation asks for that.
 type registrar struct {
-	view       *view
-	log        *zap.Logger
-	registered *prometheus.GaugeVec
+	view           *view
+	log            *zap.Logger
+	registered     *prometheus.GaugeVec
+	narrowingDelay time.Duration
 
 	probed       chan struct{} // closed when a readiness probe has passed
 	notePassed   func()
 	readySince   time.Time
-	differsSince map[kube.Kind]time.Time
+	surplusSince map[kube.Kind]time.Time // while the rules name a group that the watch does not show
 	lastProblem  map[kube.Kind]string
 }
 
 func newRegistrar(v *view, registry prometheus.Registerer, log *zap.Logger) *registrar {
 	r := &registrar{
-		view: v, log: log, probed: make(chan struct{}), differsSince: map[kube.Kind]time.Time{}, lastProblem: map[kube.Kind]string{},
+		view: v, log: log, narrowingDelay: narrowingDelay, probed: make(chan struct{}), surplusSince: map[kube.Kind]time.Time{}, lastProblem: map[kube.Kind]string{},
 		registered: promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{
 			Name: "genstamp_webhook_registered", Help: "0 while a webhook configuration lacks the rules that the replicas should write.",
 		}, []string{"configuration"}),
@@ -66,13 +67,18 @@ func (r *registrar) run(ctx context.Context) {
 	}
 	r.readySince = time.Now()
 	for backoff := refusalBackoff; ; {
+		roundBegan := time.Now()
 		for _, configurations := range []*mirror[webhooks]{r.view.mutating, r.view.validating} {
 			r.report(configurations.query.Kind, r.keep(ctx, configurations))
 		}
 		var again <-chan time.Time
-		if len(r.lastProblem) > 0 {
+		if len(r.lastProblem) == 0 {
+			backoff = refusalBackoff
+		}
+		switch {
+		case len(r.lastProblem) > 0:
 			again = time.After(backoff.Step())
-		} else if backoff = refusalBackoff; len(r.differsSince) > 0 { // A change is waiting out one of the delays.
+		case len(r.surplusSince) > 0 || roundBegan.Sub(r.readySince) <= serviceLag: // A change may be waiting out a delay.
 			again = time.After(serviceLag / 4)
 		}
 		select {
@@ -89,7 +95,7 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 	kind := configurations.query.Kind
 	stored, _ := configurations.get(r.view.ownName)
 	if stored.own == nil || stored.own.Annotations[registration.Key] == "" {
-		delete(r.differsSince, kind)
+		delete(r.surplusSince, kind)
 		r.registered.DeleteLabelValues(kind.Plural)
 		return nil
 	}
@@ -97,9 +103,9 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 	if err != nil {
 		return fmt.Errorf("reading the annotation %s: %w", registration.Key, err)
 	}
-	wanted := request.Expand(r.view.crdGroups())
+	lacksRules := slices.ContainsFunc(stored.own.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return len(w.Rules) == 0 })
 	registered := 1.0
-	if len(wanted) > 0 && slices.ContainsFunc(stored.own.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return len(w.Rules) == 0 }) {
+	if lacksRules && len(request.Expand(r.view.crdGroups())) > 0 {
 		registered = 0
 	}
 	r.registered.WithLabelValues(kind.Plural).Set(registered)
@@ -107,11 +113,13 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 		return err
 	}
 
-	patch := r.rulesPatch(kind, stored.own, wanted)
-	// Helm 4's rollback to static rules would conflict with any manager that owned them.
-	others := slices.DeleteFunc(slices.Clone(stored.own.ManagedFields), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == rulesManager })
-	if len(patch) == 0 && len(others) > 0 && len(others) < len(stored.own.ManagedFields) { // An empty list would be ignored.
-		patch = append(patch, kube.Add("/metadata/managedFields", others))
+	groups, err := r.groupsToRegister(ctx, kind, request, stored.own)
+	if err != nil {
+		return err
+	}
+	patch := r.rulesPatch(stored.own, request.Expand(groups))
+	if len(patch) == 0 {
+		patch = withoutOwnership(stored.own)
 	}
 	if len(patch) == 0 {
 		return nil
@@ -119,26 +127,48 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 	return r.view.client.PatchVersion(ctx, kube.Ref{Kind: kind, Key: kube.Key{Name: r.view.ownName}}, stored.own.ResourceVersion, rulesManager, patch)
 }
 
-// rulesPatch returns the changes of rules that are due.
-func (r *registrar) rulesPatch(kind kube.Kind, stored *kube.Webhooks, wanted registration.Rules) (patch []kube.Operation) {
-	differs := false
+// groupsToRegister returns the groups of the installed CRDs. A replica's watch may lag behind the
+// one that added a group, so a registered group stays until the API server itself says that it is gone.
+func (r *registrar) groupsToRegister(ctx context.Context, kind kube.Kind, request registration.Request, stored *kube.Webhooks) ([]string, error) {
+	watched := r.view.crdGroups()
+	widened := slices.Clone(watched)
+	for _, webhook := range stored.Webhooks {
+		widened = append(widened, request.CRDGroupsIn(webhook.Rules)...)
+	}
+	since, waiting := r.surplusSince[kind]
+	switch {
+	case equality.Semantic.DeepEqual(request.Expand(widened), request.Expand(watched)):
+		delete(r.surplusSince, kind)
+	case !waiting:
+		r.surplusSince[kind] = time.Now()
+	case time.Since(since) > r.narrowingDelay:
+		r.surplusSince[kind] = time.Now()
+		return r.view.listCRDGroups(ctx)
+	}
+	return widened, nil
+}
+
+// rulesPatch sets the rules of each webhook that the API server can reach.
+func (r *registrar) rulesPatch(stored *kube.Webhooks, wanted registration.Rules) (patch []kube.Operation) {
+	serviceCaughtUp := time.Since(r.readySince) > serviceLag
 	for i, webhook := range stored.Webhooks {
-		if equality.Semantic.DeepEqual(webhook.Rules, wanted) {
-			continue
-		}
-		if differs = true; r.differsSince[kind].IsZero() {
-			r.differsSince[kind] = time.Now()
-		}
-		failsClosed := ptr.Deref(webhook.FailurePolicy, admissionv1.Fail) == admissionv1.Fail
-		reachable := len(webhook.ClientConfig.CABundle) > 0 && (!failsClosed || time.Since(r.readySince) > serviceLag)
-		if reachable && (registration.AddsGroup(webhook.Rules, wanted) || time.Since(r.differsSince[kind]) > narrowingDelay) {
+		failsOpen := ptr.Deref(webhook.FailurePolicy, admissionv1.Fail) == admissionv1.Ignore
+		reachable := len(webhook.ClientConfig.CABundle) > 0 && (failsOpen || serviceCaughtUp)
+		if reachable && !equality.Semantic.DeepEqual(webhook.Rules, wanted) {
 			patch = append(patch, kube.Add(fmt.Sprintf("/webhooks/%d/rules", i), wanted))
 		}
 	}
-	if !differs {
-		delete(r.differsSince, kind)
-	}
 	return patch
+}
+
+// withoutOwnership takes the registrar out of managedFields. Helm 4's rollback to static rules would
+// conflict with any manager that owned them.
+func withoutOwnership(stored *kube.Webhooks) []kube.Operation {
+	others := slices.DeleteFunc(slices.Clone(stored.ManagedFields), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == rulesManager })
+	if len(others) == 0 || len(others) == len(stored.ManagedFields) { // An empty list would be ignored.
+		return nil
+	}
+	return []kube.Operation{kube.Add("/metadata/managedFields", others)}
 }
 
 // report logs a problem once. After a conflict, or a deletion, the watch brings the newer state.

@@ -83,13 +83,23 @@ func (v *view) HasCRD(name string) bool {
 	return found
 }
 
-// crdGroups returns the group of each CRD.
+// crdGroups returns the group of each CRD, as far as the watch has shown.
 func (v *view) crdGroups() (groups []string) {
 	for name := range v.crds.all {
-		_, group, _ := strings.Cut(name, ".")
-		groups = append(groups, group)
+		groups = append(groups, groupOf(name))
 	}
 	return groups
+}
+
+// listCRDGroups is crdGroups as the API server has them now.
+func (v *view) listCRDGroups(ctx context.Context) (groups []string, err error) {
+	_, err = kube.List(ctx, v.client, v.crds.query, parseCRD, func(crd named[struct{}]) { groups = append(groups, groupOf(crd.name)) })
+	return groups, err
+}
+
+func groupOf(crd string) string {
+	_, group, _ := strings.Cut(crd, ".")
+	return group
 }
 
 // StrictWebhook implements handlers.Cluster.

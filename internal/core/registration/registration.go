@@ -52,14 +52,21 @@ func (r Request) Expand(crdGroups []string) (rules Rules) {
 	return rules
 }
 
-// AddsGroup reports whether wanted takes a group that stored does not.
-func AddsGroup(stored, wanted Rules) bool {
-	for _, rule := range wanted {
-		for _, group := range rule.APIGroups {
-			if !slices.ContainsFunc(stored, func(r admissionv1.RuleWithOperations) bool { return slices.Contains(r.APIGroups, group) }) {
-				return true
-			}
+// CRDGroupsIn undoes Expand: it returns the groups that stored rules hold for the sake of a CRD,
+// and not because the request names them.
+func (r Request) CRDGroupsIn(stored Rules) []string {
+	groups := groupsOf(stored)
+	for _, named := range groupsOf(r.Expand(nil)) {
+		if i := slices.Index(groups, named); i >= 0 {
+			groups = slices.Delete(groups, i, i+1)
 		}
 	}
-	return false
+	return slices.DeleteFunc(groups, func(group string) bool { return group == "*" })
+}
+
+func groupsOf(rules Rules) (groups []string) {
+	for _, rule := range rules {
+		groups = append(groups, rule.APIGroups...)
+	}
+	return groups
 }
