@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// mostConnections bounds memory, as each costs up to 100 KiB. More wait in the kernel's backlog.
-	mostConnections = 512
-	// mostKeptAlive leaves room for those, so that idle connections cannot keep them waiting.
-	mostKeptAlive = mostConnections / 2
+	// maxConnections bounds memory, as each costs up to 100 KiB. More wait in the kernel's backlog.
+	maxConnections = 512
+	// maxKeptAlive leaves room for those, so that idle connections cannot keep them waiting.
+	maxKeptAlive = maxConnections / 2
 
 	// idleTimeout outlasts the 90 seconds after which the API server closes an idle connection itself.
 	idleTimeout = 2 * time.Minute
@@ -59,7 +59,7 @@ func (c *connections) track(conn net.Conn, state http.ConnState) {
 // closeAfterAnswer makes an answer the last on its connection: after SIGTERM, or while many are open.
 func (c *connections) closeAfterAnswer(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if c.terminated.Err() != nil || c.count.Load() > mostKeptAlive {
+		if c.terminated.Err() != nil || c.count.Load() > maxKeptAlive {
 			w.Header().Set("Connection", "close")
 		}
 		next.ServeHTTP(w, r)

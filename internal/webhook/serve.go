@@ -4,7 +4,6 @@ package webhook
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
-	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"genstamp.io/genstamp/certs"
@@ -51,32 +49,27 @@ func Serve(terminated context.Context, o Options, cfg *config.Config, log *zap.L
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(o.Host, strconv.Itoa(o.Port)))
-	if err != nil {
-		return err
-	}
 	registry := prometheus.NewRegistry()
 	registerProcessMetrics(registry, certificate)
 	registrar := newRegistrar(view, registry, log)
+	server := newServer(terminated, net.JoinHostPort(o.Host, strconv.Itoa(o.Port)), certificate.GetCertificate, log)
+	handlers.Register(server, handlers.NewInCluster(cfg, log, registry, view))
 	ready := func() error {
 		if terminated.Err() != nil {
 			return errors.New("shutting down")
 		}
-		err := errors.Join(certificate.Ready(), view.ready())
+		err := errors.Join(server.StartedChecker()(nil), certificate.Ready(), view.ready())
 		if err == nil {
 			registrar.notePassed()
 		}
 		return err
 	}
 
-	open := &connections{terminated: terminated}
-	server := newServer(handlers.NewInCluster(cfg, log, registry, view), certificate, open, log)
 	serving, stop := context.WithCancel(context.Background())
 	defer stop()
 	context.AfterFunc(terminated, func() {
 		log.Info("shutting down", zap.Stringer("after", o.ShutdownDelay))
 		time.Sleep(o.ShutdownDelay)
-		open.closeIdle()
 		stop()
 	})
 
@@ -85,45 +78,10 @@ func Serve(terminated context.Context, o Options, cfg *config.Config, log *zap.L
 	group.Go(func() error { certificate.Run(serving); return nil })
 	group.Go(func() error { view.run(serving); return nil })
 	go registrar.run(terminated)
-	group.Go(func() error {
-		return serveUntil(serving, server, func() error { return server.ServeTLS(netutil.LimitListener(listener, mostConnections), "", "") })
-	})
+	group.Go(func() error { return server.Start(serving) })
 	for addr, mux := range probeRoutes(o, ready, registry) {
 		plain := &http.Server{Addr: addr, Handler: mux, ReadTimeout: 10 * time.Second, IdleTimeout: idleTimeout}
 		group.Go(func() error { return serveUntil(serving, plain, plain.ListenAndServe) })
 	}
 	return group.Wait()
-}
-
-func newServer(webhooks handlers.Handlers, certificate *certs.Provider, open *connections, log *zap.Logger) *http.Server {
-	routes := http.NewServeMux()
-	routes.Handle("/validate-crd", webhooks.ValidateCRD)
-	routes.Handle("/stamp", webhooks.Stamp)
-	// One HTTP/2 connection would send all calls to one replica, and let a queued body block the rest.
-	var onlyHTTP1 http.Protocols
-	onlyHTTP1.SetHTTP1(true)
-	return &http.Server{
-		Handler:           open.closeAfterAnswer(routes),
-		ConnState:         open.track,
-		Protocols:         &onlyHTTP1,
-		TLSConfig:         &tls.Config{GetCertificate: certificate.GetCertificate, MinVersion: tls.VersionTLS12},
-		ReadHeaderTimeout: 32 * time.Second,
-		MaxHeaderBytes:    32 << 10,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          zap.NewStdLog(log),
-	}
-}
-
-// serveUntil runs serve until ctx ends, and then lets the calls in progress finish.
-func serveUntil(ctx context.Context, server *http.Server, serve func() error) error {
-	failed := make(chan error, 1)
-	go func() { failed <- serve() }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	deadline, cancel := context.WithTimeout(context.Background(), 15*time.Second)
-	defer cancel()
-	return server.Shutdown(deadline)
 }

@@ -96,13 +96,21 @@ func eachMethod(t *testing.T, name string, methods []fixture.Method, test func(*
 	}
 }
 
+// The metrics and the log of whatever serves the hooks.
+var (
+	metric = func(name string, labels ...string) (float64, error) {
+		return cluster.Metric("webhook", name, labels...)
+	}
+	logs = func() string { return cluster.Node.Logs("webhook") }
+)
+
 // growthOf returns how much a metric of the webhook grows while act runs.
 func growthOf(t *testing.T, act func(), name string, labels ...string) float64 {
 	t.Helper()
-	before, err := cluster.Metric("webhook", name, labels...)
+	before, err := metric(name, labels...)
 	bed.Must(t, err)
 	act()
-	after, err := cluster.Metric("webhook", name, labels...)
+	after, err := metric(name, labels...)
 	bed.Must(t, err)
 	return after - before
 }

@@ -272,7 +272,7 @@ type logLine struct {
 }
 
 func logLinesOf(t *testing.T, name string) (lines []logLine) {
-	for text := range strings.Lines(cluster.Node.Logs("webhook")) {
+	for text := range strings.Lines(logs()) {
 		var line logLine
 		bed.Must(t, json.Unmarshal([]byte(text), &line))
 		if line.Name == name {
@@ -297,7 +297,7 @@ func TestEachNewIDIsLoggedCountedAndAudited(t *testing.T) {
 	if counted != 1 || len(lines) != 3 || !slices.Contains(lines, want) {
 		t.Errorf("counted %v, logged %+v", counted, lines)
 	}
-	if strings.Contains(cluster.Node.Logs("webhook"), "987654321987") {
+	if strings.Contains(logs(), "987654321987") {
 		t.Error("an object's contents are in the log")
 	}
 	expectAudit(t, name, "stamp.genstamp.io/correlation-id", id)

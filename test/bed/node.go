@@ -26,6 +26,7 @@ const tick = 100 * time.Millisecond
 
 // Node stands in for the kubelet and kube-proxy, for the chart's Pods and Services only.
 type Node struct {
+	diverted atomic.Pointer[string]
 	bed      *Bed
 	pods     listers.PodLister
 	services listers.ServiceLister
@@ -91,6 +92,10 @@ func (n *Node) proxy(ctx context.Context, address string, selector labels.Set, p
 			if err != nil {
 				return
 			}
+			if diverted := n.diverted.Load(); diverted != nil {
+				go Forward(caller, *diverted)
+				continue
+			}
 			ready := slices.DeleteFunc(n.Pods(""), func(p *Pod) bool {
 				return !p.Ready() || !selector.AsSelector().Matches(labels.Set(p.object.Labels))
 			})
@@ -152,6 +157,16 @@ func (n *Node) Kill(component string) (resume func()) {
 		_ = Poll(pod.ended)
 	}
 	return func() { n.paused.Store(false) }
+}
+
+// Divert kills the webhook's pods and sends their Service's calls to another address, until the result is called.
+func (n *Node) Divert(address string) (resume func()) {
+	n.diverted.Store(&address)
+	restart := n.Kill("webhook")
+	return func() {
+		n.diverted.Store(nil)
+		restart()
+	}
 }
 
 // Hang freezes every pod of a component while it stays behind its Service, until the result is called.
