@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-IMAGE ?= genstamp:0.2.0
+IMAGE ?= genstamp:0.3.0
 CONTAINER_TOOL ?= docker
 FUZZTIME ?= 10m
 BENCH ?= .
@@ -16,7 +16,7 @@ demo: tools ## Show genstamp at work on a throwaway control plane. STAY=1 leaves
 	.tools/demo $(if $(STAY),--stay)
 
 # The cluster tests build and run other programs, which Go's test cache cannot see.
-test: tools test-unit ## Run every test.
+test: tools .tools/tofu/installed test-unit ## Run every test.
 	cd test && go test -count=1 -timeout=25m -p=2 ./...
 	@test -d ../shared/corpus || echo "The tests on published CRDs and objects were SKIPPED: ../shared/corpus is missing."
 

@@ -22,7 +22,7 @@ release: .tools/publish/installed .tools/release/installed ## Build all that is 
 publish: .tools/publish/installed ## Build the image and the chart, and push them to REGISTRY.
 	scripts/publish
 
-test-oldest: .tools/oldest/installed .tools/publish/installed ## Run the cluster tests on Kubernetes 1.30 with Helm 3. PACKAGES picks some.
+test-oldest: .tools/oldest/installed .tools/tofu/installed .tools/publish/installed ## Run the cluster tests on Kubernetes 1.30 with Helm 3. PACKAGES picks some.
 	.tools/oldest/bin/kube-apiserver --version && .tools/oldest/bin/helm version --short
 	cd test && KUBEBUILDER_ASSETS='$(CURDIR)/.tools/oldest/bin' go test -count=1 -timeout=25m -p=2 $(PACKAGES)
 

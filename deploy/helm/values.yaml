@@ -7,10 +7,21 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# The API groups that your own teams write, each with the groups beneath it. Set it, even to [].
+# It chooses the defaults of four values, which is why they are comments here. One that you set wins.
+#
+#                          with ownGroups                       without
+#   config.crds.level      warn, and deny in own groups         deny
+#   config.stamp.scope     known, and own groups are stamped    all
+#   config.stamp.history   5                                    0
+#   registration           dynamic                              static
+#
+# ownGroups: [example.com]
+
 # genstamp's configuration file; see docs/reference/configuration.md. A change rolls the pods.
 config:
   crds:
-    level: deny   # deny, warn or off. On a cluster in use, start with warn: see docs/guides/rollout.md
+    # level: warn   # deny, warn or off, outside own groups
     rules: {}
     allowExemptAnnotation: true
     exemptUsers: []
@@ -19,7 +30,9 @@ config:
     requestAnnotations: []
     redeployers: []
     skipUsers: []
-    history: 0    # how many deployments each object lists; see docs/reference/history.md
+    plainManagers: []
+    # scope: known  # all stamps every kind that the stamp is not known to harm
+    # history: 5    # how many deployments each object lists; see docs/reference/history.md
     overrides: []
   status:       # see docs/reference/readiness.md
     faults: all # by-level counts stale status as a fault only on kinds at deny level
@@ -27,9 +40,9 @@ config:
   wake: []
 
 # Who writes the webhooks' rules; see docs/reference/registration.md. With static, Helm does. With dynamic, the
-# pods do once they can answer, and list only the groups that the cluster has. Choose dynamic for a
-# new install. If an older genstamp is running, upgrade first and switch afterwards.
-registration: static
+# pods do once they can answer, and list only the groups that the cluster has. If genstamp 0.1 is running,
+# upgrade first and switch afterwards.
+# registration: dynamic
 
 crdWebhook:
   enabled: true
@@ -184,6 +197,10 @@ networkPolicy:
   enabled: false
   webhookFrom: []           # the API server's addresses, or its tunnel's pods
   metricsFrom: []
+
+# A ClusterRole, <name>-pipeline, for you to bind to whoever runs the CLI. It may read the installed configuration.
+pipelineRole:
+  create: true
 
 # Both need the Prometheus operator's CRDs.
 serviceMonitor:

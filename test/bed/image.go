@@ -17,9 +17,12 @@ func Crane(args ...string) *exec.Cmd {
 	return exec.Command(Root(".tools", "publish", "bin", "crane"), append(args, "--insecure")...)
 }
 
-// program returns the file that a container runs. An image in a registry on PodIP is pulled. Any
-// other stands for the programs that Build made.
+// program returns the file that a container runs. An image in a registry on PodIP is pulled, and
+// FormerImage has the programs that BuildFormer made. Any other stands for those that Build made.
 func (b *Bed) program(container corev1.Container) (string, error) {
+	if container.Image == FormerImage {
+		return Former("bin", filepath.Base(container.Command[0])), nil
+	}
 	if !strings.HasPrefix(container.Image, PodIP+":") {
 		return Binary(filepath.Base(container.Command[0])), nil
 	}

@@ -59,13 +59,13 @@ func CompleteJobConditions() string {
 func Binary(name string) string { return Root(".tools", "built", name) }
 
 // Build builds genstamp's programs from the source as it is now, once per process.
-var Build = sync.OnceValue(func() error { return build(nil, "-o", Binary("")+"/", "./cmd/...") })
+var Build = sync.OnceValue(func() error { return build(Root(), nil, "-o", Binary("")+"/", "./cmd/...") })
 
 var buildWithRaceDetector = sync.OnceValue(func() error {
-	return build([]string{"CGO_ENABLED=1"}, "-race", "-o", Binary("webhook-race"), "./cmd/webhook")
+	return build(Root(), []string{"CGO_ENABLED=1"}, "-race", "-o", Binary("webhook-race"), "./cmd/webhook")
 })
 
-func build(env []string, args ...string) error {
+func build(dir string, env []string, args ...string) error {
 	if err := os.MkdirAll(Binary(""), 0o755); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func build(env []string, args ...string) error {
 		return err
 	}
 	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false"}, args...)...)
-	cmd.Dir, cmd.Env = Root(), append(os.Environ(), env...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	return Run(cmd).Err()
 }
 

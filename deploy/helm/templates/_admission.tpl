@@ -1,6 +1,6 @@
 {{/* "true" if the replicas write the webhooks' rules. That takes the rights that caBundle does. */}}
 {{- define "genstamp.dynamic" -}}
-{{- if and (eq (toString .Values.registration) "dynamic") (include "genstamp.keepsCABundle" .) }}true{{ end -}}
+{{- if and (eq (include "genstamp.settings" . | fromJson).registration "dynamic") (include "genstamp.keepsCABundle" .) }}true{{ end -}}
 {{- end -}}
 
 {{/* The metadata of a webhook configuration. Takes (list $ request), where the request is for the replicas. */}}

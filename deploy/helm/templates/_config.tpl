@@ -1,9 +1,27 @@
-{{/* The configuration, as JSON, with the platform's overrides after the user's. */}}
+{{/*
+The configuration, as JSON. The user's overrides come first. A released CLI refuses a key that it
+does not know, so scope, ownGroups and plainManagers are written only where they change something.
+*/}}
 {{- define "genstamp.config" -}}
+{{- $settings := include "genstamp.settings" . | fromJson -}}
 {{- $config := merge (dict "apiVersion" "genstamp.io/v1alpha1" "kind" "Config") (deepCopy .Values.config) -}}
-{{- $stamp := $config.stamp | default dict -}}
-{{- $overrides := concat ($stamp.overrides | default list) (.Values.platformDefaults.stampOverrides | default list) -}}
-{{- set $config "stamp" (set $stamp "overrides" ($overrides | default list)) | toJson -}}
+
+{{- $crds := set ($config.crds | default dict) "level" $settings.level -}}
+{{- $ownCRDs := list -}}
+{{- range $settings.ownGroups }}{{ $ownCRDs = append $ownCRDs (printf "*.%s" .) }}{{ end -}}
+{{- with $ownCRDs -}}
+  {{- $_ := set $crds "overrides" (append ($crds.overrides | default list) (dict "match" . "level" "deny" "reason" "in ownGroups")) -}}
+{{- end -}}
+
+{{- $given := $config.stamp | default dict -}}
+{{- $stamp := set (omit $given "scope" "ownGroups" "plainManagers") "history" $settings.history -}}
+{{- $_ := set $stamp "overrides" (concat ($given.overrides | default list) (.Values.platformDefaults.stampOverrides | default list) | default list) -}}
+{{- with $given.plainManagers }}{{ $_ := set $stamp "plainManagers" . }}{{ end -}}
+{{- if eq $settings.scope "known" -}}
+  {{- $_ := set $stamp "scope" "known" -}}
+  {{- with concat ($given.ownGroups | default list) $settings.ownGroups | uniq }}{{ $_ := set $stamp "ownGroups" . }}{{ end -}}
+{{- end -}}
+{{- set (set $config "crds" $crds) "stamp" $stamp | toJson -}}
 {{- end -}}
 
 {{/*

@@ -6,10 +6,10 @@ An override that lowers the level and expires is passed over, so a CRD that is d
 of the date counts. The API server limits an expression's size and depth; past those, all CRDs count.
 */}}
 {{- define "genstamp.deniable" -}}
-{{- $crds := .Values.config.crds | default dict -}}
+{{- $crds := (include "genstamp.config" . | fromJson).crds -}}
 {{- $rules := (include "genstamp.facts" . | fromJson).RuleLevels -}}
 {{- range $id, $level := $crds.rules }}{{ $_ := set $rules $id (toString $level) }}{{ end -}}
-{{- $otherwise := eq (dig "level" "deny" $crds | toString) "deny" -}}
+{{- $otherwise := eq (toString $crds.level) "deny" -}}
 {{- /* Neighbours with the same answer make one run. */ -}}
 {{- $runs := list -}}
 {{- range $crds.overrides -}}

@@ -4,7 +4,7 @@
 {{- range (lookup "apps/v1" "ReplicaSet" .Release.Namespace "").items }}
 {{- $labels := .metadata.labels | default dict }}
 {{- if and .spec.replicas (eq (get $labels "app.kubernetes.io/name") "genstamp") (hasPrefix "0.1." (get $labels "app.kubernetes.io/version")) }}
-{{- $config = set (omit $config "status") "stamp" (omit $config.stamp "skipUsers" "history") }}
+{{- $config = set (omit $config "status") "stamp" (omit $config.stamp "skipUsers" "history" "scope" "ownGroups" "plainManagers") }}
 {{- end }}
 {{- end }}
 {{- end }}
