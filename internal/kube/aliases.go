@@ -10,7 +10,7 @@ type (
 	Object     = object.Object
 	Schema     = object.Schema
 	Reading    = object.Reading
-	Definition = object.Definition
+	Definition = object.CRD
 )
 
 // WorkloadGroup is that of package object.
@@ -22,6 +22,6 @@ var (
 	Workloads       = object.Workloads
 	WorkloadPlurals = object.WorkloadPlurals
 	ParseObject     = object.Parse
-	ParseDefinition = object.ParseDefinition
+	ParseDefinition = object.ParseCRD
 	BuiltInSchema   = object.BuiltInSchema
 )

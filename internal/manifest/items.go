@@ -86,8 +86,11 @@ func (i Item) PlaceOf(path ...string) Place { return i.Tree.PlaceOf(yamltree.Nea
 // Blame returns a problem at PlaceOf the path.
 func (i Item) Blame(cause error, path ...string) *Problem { return i.PlaceOf(path...).Blame(cause) }
 
-// ErrSecondObject is the cause of a Problem with two objects that run together.
-var ErrSecondObject = errors.New("a second kind in one document, of which kubectl keeps only the last; is a --- missing?")
+// The causes for which Validate refuses an item.
+var (
+	ErrSecondObject = errors.New("a second kind in one document, of which kubectl keeps only the last; is a --- missing?")
+	ErrNotAnObject  = errors.New("this is not a Kubernetes object: it needs apiVersion and kind")
+)
 
 // Validate returns why the item is not one Kubernetes object, or nil.
 func (i Item) Validate() *Problem {
@@ -95,7 +98,7 @@ func (i Item) Validate() *Problem {
 	case second != nil:
 		return i.Tree.PlaceOf(second).Blame(ErrSecondObject)
 	case !yamltree.IsMapping(i.Node) || i.lacksType():
-		return i.Blame(errors.New("this is not a Kubernetes object: it needs apiVersion and kind"))
+		return i.Blame(ErrNotAnObject)
 	case i.GroupVersionKind().Version == "":
 		return i.Blame(fmt.Errorf("apiVersion: expected GROUP/VERSION, found %q", i.APIVersion))
 	}

@@ -10,13 +10,13 @@ import (
 // Kinds knows the kinds of a manifest without a cluster. The settings name plurals, and an object only its kind.
 type Kinds struct {
 	patterns []string
-	crds     map[schema.GroupKind]object.Definition
+	crds     map[schema.GroupKind]object.CRD
 	guesses  map[schema.GroupVersionKind]object.Kind
 }
 
 // NewKinds returns Kinds that know the plurals which a configuration names.
 func NewKinds(cfg *config.Config) *Kinds {
-	k := &Kinds{crds: map[schema.GroupKind]object.Definition{}, guesses: map[schema.GroupVersionKind]object.Kind{}}
+	k := &Kinds{crds: map[schema.GroupKind]object.CRD{}, guesses: map[schema.GroupVersionKind]object.Kind{}}
 	for _, override := range cfg.Stamp.Overrides {
 		k.patterns = append(k.patterns, override.Match...)
 	}
@@ -34,7 +34,7 @@ func (k *Kinds) Learn(kind schema.GroupVersionKind, data []byte) (isCRD bool, er
 	if kind.Group != object.CRDs.Group || kind.Kind != object.CRDs.Kind {
 		return false, nil
 	}
-	crd, err := object.ParseDefinition(data)
+	crd, err := object.ParseCRD(data)
 	if kind.Version == object.CRDs.Version && crd.Kind.Plural != "" { // Older ones keep their schema elsewhere.
 		k.crds[schema.GroupKind{Group: crd.Kind.Group, Kind: crd.Kind.Kind}] = crd
 	}

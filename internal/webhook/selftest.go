@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -53,7 +54,7 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 		fmt.Appendf(nil, selfTestCRD, "goodcrds", `"default": {"observedGeneration": -1}, "properties": {"observedGeneration": {"type": "integer"}}`),
 		fmt.Appendf(nil, selfTestCRD, "badcrds", `"properties": {"phase": {"type": "string"}}`),
 	} {
-		crd, err := crdpolicy.Parse(manifest)
+		crd, err := object.ParseCRD(manifest)
 		if err != nil {
 			return err
 		}
@@ -69,7 +70,7 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 		case strings.Contains(fmt.Sprint(result.Warnings()), "genstamp: "):
 			got = "admitted with a warning"
 		}
-		if want := expectedAnswer(crdpolicy.Judge(settings.Policy(cfg.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd})); got != want {
+		if want := expectedAnswer(crdpolicy.Judge(settings.Policy(cfg.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd})); got != want {
 			return fmt.Errorf("%s was %s, but should have been %s: %w", crd.Name, got, want, errUnreached)
 		}
 		fmt.Printf("%s was %s, as configured\n", crd.Name, got)

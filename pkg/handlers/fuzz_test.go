@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/jsonscan"
@@ -121,9 +122,9 @@ func FuzzValidate(f *testing.F) {
 		f.Add(object, missing, uint64(i))
 		f.Add(missing, object, uint64(i))
 	}
-	f.Fuzz(func(t *testing.T, object, old string, seed uint64) {
+	f.Fuzz(func(t *testing.T, sent, old string, seed uint64) {
 		w := write{group: "apiextensions.k8s.io", resource: "customresourcedefinitions"}
-		for _, body := range spellings(t, &w, object, old, seed, crdpolicy.Read) {
+		for _, body := range spellings(t, &w, sent, old, seed, object.ReadCRD) {
 			crd, crdErr := plainCRD(w.object)
 			oldCRD, oldErr := plainCRD(w.old)
 			if crdErr != nil || oldErr != nil {

@@ -16,7 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 
-	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
@@ -268,21 +268,21 @@ func plainStamp(w write, randomID string) (annotations map[string]string, bump a
 }
 
 // plainCRD decodes a CRD into Kubernetes' own types, and takes from them what the rules need.
-func plainCRD(object document) (*crdpolicy.CRD, error) {
-	if object == nil {
+func plainCRD(sent document) (*object.CRD, error) {
+	if sent == nil {
 		return nil, nil
 	}
 	var full apiextensionsv1.CustomResourceDefinition
-	if err := kubejson.Unmarshal(encode(object), &full); err != nil {
+	if err := kubejson.Unmarshal(encode(sent), &full); err != nil {
 		return nil, err
 	}
-	crd := &crdpolicy.CRD{Name: full.Name, ExemptReason: full.Annotations[crdpolicy.ExemptAnnotation], Terminating: full.DeletionTimestamp != nil}
-	spec, _ := object["spec"].(document)
+	crd := &object.CRD{Name: full.Name, ExemptReason: full.Annotations[object.ExemptAnnotation], Terminating: full.DeletionTimestamp != nil}
+	spec, _ := sent["spec"].(document)
 	if versions, present := spec["versions"]; present {
 		crd.RawVersions = encode(versions)
 	}
 	for _, v := range full.Spec.Versions {
-		version := crdpolicy.Version{Name: v.Name, Served: v.Served, Storage: v.Storage, StatusSubresource: v.Subresources != nil && v.Subresources.Status != nil}
+		version := object.Version{Name: v.Name, Served: v.Served, Storage: v.Storage, StatusSubresource: v.Subresources != nil && v.Subresources.Status != nil}
 		if v.Schema != nil && v.Schema.OpenAPIV3Schema != nil {
 			_, version.HasSpec = v.Schema.OpenAPIV3Schema.Properties["spec"]
 			version.OpaqueRoot = isOpaque(*v.Schema.OpenAPIV3Schema)
@@ -299,8 +299,8 @@ func isOpaque(schema apiextensionsv1.JSONSchemaProps) bool {
 	return schema.XPreserveUnknownFields != nil && *schema.XPreserveUnknownFields
 }
 
-func plainStatus(schema apiextensionsv1.JSONSchemaProps) *crdpolicy.Status {
-	status := &crdpolicy.Status{Opaque: isOpaque(schema)}
+func plainStatus(schema apiextensionsv1.JSONSchemaProps) *object.Status {
+	status := &object.Status{Opaque: isOpaque(schema)}
 	var initial map[string]json.RawMessage
 	if schema.Default != nil && json.Unmarshal(schema.Default.Raw, &initial) == nil {
 		value := initial["observedGeneration"]
@@ -308,7 +308,7 @@ func plainStatus(schema apiextensionsv1.JSONSchemaProps) *crdpolicy.Status {
 	}
 	for name, p := range schema.Properties {
 		if name == "observedGeneration" {
-			status.Field = &crdpolicy.Field{Type: p.Type, IntOrString: p.XIntOrString, HasDefault: p.Default != nil, Minimum: p.Minimum, ExclusiveMinimum: p.ExclusiveMinimum}
+			status.Field = &object.Field{Type: p.Type, IntOrString: p.XIntOrString, HasDefault: p.Default != nil, Minimum: p.Minimum, ExclusiveMinimum: p.ExclusiveMinimum}
 			continue
 		}
 		status.OtherFields = append(status.OtherFields, name)

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
@@ -25,7 +26,7 @@ type validator struct {
 }
 
 func (v *validator) answer(body []byte) (response, error) {
-	req, err := readReview(body, crdpolicy.Read)
+	req, err := readReview(body, object.ReadCRD)
 	if err != nil {
 		return response{}, err
 	}

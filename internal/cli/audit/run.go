@@ -84,7 +84,7 @@ func atStorageVersions(ctx context.Context, client *kube.Client, named []object.
 	kinds := slices.Clone(named)
 	for i, kind := range kinds {
 		crd := object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}
-		if d, err := kube.Get(ctx, client, crd, object.ParseDefinition); err == nil && d.Served {
+		if d, err := kube.Get(ctx, client, crd, object.ParseCRD); err == nil && d.Served {
 			kinds[i] = d.Kind
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/cli/check/report"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/safetext"
@@ -32,7 +33,7 @@ type run struct {
 	policy config.CRDs
 	bypass []string // API groups, as globs
 	now    time.Time
-	old    map[string]*crdpolicy.CRD // what an upgrade starts from, by name
+	old    map[string]*object.CRD // what an upgrade starts from, by name
 	report report.Report
 }
 
@@ -43,7 +44,7 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 	}
 	r := &run{
 		options: o, globals: globals, stdin: cmd.InOrStdin(), stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(),
-		now: time.Now(), old: map[string]*crdpolicy.CRD{},
+		now: time.Now(), old: map[string]*object.CRD{},
 	}
 	r.usePolicy(cfg.CRDs)
 	ctx := cmd.Context()
@@ -51,7 +52,7 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 		return err
 	}
 	if r.cluster {
-		err = r.readCluster(ctx, func(crd *crdpolicy.CRD) { r.record(report.CRD{Name: crd.Name, Findings: r.judge(crd)}) })
+		err = r.readCluster(ctx, func(crd *object.CRD) { r.record(report.CRD{Name: crd.Name, Findings: r.judge(crd)}) })
 	} else {
 		err = r.judgeFiles(ctx)
 	}
@@ -79,7 +80,7 @@ func (r *run) usePolicy(policy config.CRDs) {
 	}
 }
 
-func (r *run) judge(crd *crdpolicy.CRD) []crdpolicy.Finding {
+func (r *run) judge(crd *object.CRD) []crdpolicy.Finding {
 	if r.isBypassed(crd) {
 		return nil
 	}
@@ -87,14 +88,14 @@ func (r *run) judge(crd *crdpolicy.CRD) []crdpolicy.Finding {
 }
 
 func (r *run) loadOld(ctx context.Context) error {
-	remember := func(crd *crdpolicy.CRD) { r.old[crd.Name] = crd }
+	remember := func(crd *object.CRD) { r.old[crd.Name] = crd }
 	if r.againstCluster {
 		return r.readCluster(ctx, remember)
 	}
 	if len(r.against) == 0 {
 		return nil
 	}
-	err := scan(ctx, r, r.find(r.against), func(crd crdfile.CRD) *crdpolicy.CRD { return crd.CRD }, remember)
+	err := scan(ctx, r, r.find(r.against), func(crd crdfile.CRD) *object.CRD { return crd.CRD }, remember)
 	if err == nil && len(r.old) == 0 && len(r.report.Problems) == 0 && !r.allowEmpty {
 		return errors.New("found no CRD in --against; pass --allow-empty if that is expected")
 	}

@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"strings"
 
-	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/cli/check/crdfile"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
 // readCluster adopts the settings that the cluster judges CRDs by, and then passes each installed CRD on.
-func (r *run) readCluster(ctx context.Context, each func(*crdpolicy.CRD)) error {
+func (r *run) readCluster(ctx context.Context, each func(*object.CRD)) error {
 	config, err := r.globals.Kube.ToRESTConfig()
 	if err != nil {
 		return err
@@ -23,7 +24,7 @@ func (r *run) readCluster(ctx context.Context, each func(*crdpolicy.CRD)) error 
 		return err
 	}
 	notes := r.adoptInstallation(ctx, client)
-	parse := func(data []byte) (*crdpolicy.CRD, error) { return crdpolicy.Parse(bytes.Clone(data)) } // List reuses data.
+	parse := func(data []byte) (*object.CRD, error) { return crdfile.Parse(bytes.Clone(data)) } // List reuses data.
 	if _, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, parse, each); err != nil {
 		return fmt.Errorf("list the CRDs at %s: %w", config.Host, err)
 	}
@@ -63,7 +64,7 @@ func (r *run) adoptInstallation(ctx context.Context, client *kube.Client) (notes
 }
 
 // isBypassed reports whether the API server would keep a CRD away from the webhook.
-func (r *run) isBypassed(crd *crdpolicy.CRD) bool {
+func (r *run) isBypassed(crd *object.CRD) bool {
 	_, group, _ := strings.Cut(crd.Name, ".")
 	return glob.Any(r.bypass, group)
 }

@@ -12,6 +12,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/check/fix"
 	"genstamp.io/genstamp/internal/cli/check/report"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
@@ -46,7 +47,7 @@ func (r *run) fixFiles(ctx context.Context, paths []string, selected fix.Selecto
 }
 
 // fixable leaves out a CRD whose author has exempted it on purpose.
-func (r *run) fixable(crd *crdpolicy.CRD) []crdpolicy.Violation {
+func (r *run) fixable(crd *object.CRD) []crdpolicy.Violation {
 	var findings []crdpolicy.Violation
 	for _, finding := range r.judge(crd) {
 		if finding.Outcome == crdpolicy.Exempted {

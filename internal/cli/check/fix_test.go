@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -27,7 +28,7 @@ func fixWhile(ctx context.Context, t *testing.T, meanwhile func(path string)) (r
 		t.Fatal(err)
 	}
 	r = &run{policy: config.Default().CRDs, stderr: io.Discard}
-	err = r.fixFiles(ctx, []string{path}, func(crd *crdpolicy.CRD) []crdpolicy.Violation {
+	err = r.fixFiles(ctx, []string{path}, func(crd *object.CRD) []crdpolicy.Violation {
 		meanwhile(path)
 		return r.fixable(crd)
 	})

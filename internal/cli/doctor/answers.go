@@ -43,7 +43,7 @@ func askCRDWebhook(ctx context.Context, client *kube.Client, c *cluster) (answer
 	if c.installed == nil || c.installed.CRDs == nil {
 		return notInstalled, nil
 	}
-	crd, err := crdpolicy.Parse([]byte(failingCRD))
+	crd, err := kube.ParseDefinition([]byte(failingCRD))
 	if err != nil {
 		return unknown, err
 	}
@@ -55,7 +55,7 @@ func askCRDWebhook(ctx context.Context, client *kube.Client, c *cluster) (answer
 		return silent, nil
 	case err != nil:
 		return unknown, err
-	case len(crdpolicy.Judge(settings.Policy(c.running.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd}).Findings) == 0:
+	case len(crdpolicy.Judge(settings.Policy(c.running.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd}).Findings) == 0:
 		return unknown, nil // It is set to say nothing.
 	default:
 		return silent, nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/pkg/config"
@@ -15,7 +16,7 @@ import (
 const fewestForGlob = 3
 
 // baseline returns the matches that admit the installed CRDs to an empty cluster at level deny.
-func baseline(definitions []definition, policy config.CRDs, bypass []string, now time.Time) (matches []string) {
+func baseline(definitions []kube.Definition, policy config.CRDs, bypass []string, now time.Time) (matches []string) {
 	policy.Level = config.Deny
 	policy.AllowExemptAnnotation = false // One that was added by hand is missing from a rebuilt cluster.
 
@@ -25,13 +26,13 @@ func baseline(definitions []definition, policy config.CRDs, bypass []string, now
 		if glob.Any(bypass, d.Kind.Group) {
 			continue
 		}
-		p := settings.Policy(policy, d.crd.Name, now)
-		denied := crdpolicy.Judge(p, crdpolicy.Write{CRD: d.crd}).Denied()
+		p := settings.Policy(policy, d.Name, now)
+		denied := crdpolicy.Judge(p, crdpolicy.Write{CRD: &d}).Denied()
 		if denied {
-			failing[d.Kind.Group] = append(failing[d.Kind.Group], d.crd.Name)
+			failing[d.Kind.Group] = append(failing[d.Kind.Group], d.Name)
 		}
 		if !denied || p.Override != nil {
-			spared = append(spared, d.crd.Name)
+			spared = append(spared, d.Name)
 		}
 	}
 	for _, group := range slices.Sorted(maps.Keys(failing)) {

@@ -31,7 +31,7 @@ var (
 
 // cluster is what is known before any object is read.
 type cluster struct {
-	definitions []definition
+	definitions []kube.Definition
 	namespaces  map[string]labels.Set
 	webhooks    []foreignWebhook
 	selectors   []selectors // each distinct one of the webhooks and the admission policies
@@ -71,7 +71,7 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
 func readCluster(ctx context.Context, client *kube.Client, given *config.Config) (*cluster, error) {
 	c := &cluster{namespaces: map[string]labels.Set{}, scope: defaultScope(), bypass: catalogue.PlatformCRDs.Groups()}
-	_, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, parseDefinition, func(d definition) { c.definitions = append(c.definitions, d) })
+	_, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, kube.ParseDefinition, func(d kube.Definition) { c.definitions = append(c.definitions, d) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
 	}

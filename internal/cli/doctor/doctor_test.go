@@ -67,10 +67,10 @@ func TestWhatCountsAsACopy(t *testing.T) {
 }
 
 func TestTheBaseline(t *testing.T) {
-	define := func(status string, names ...string) (definitions []definition) {
+	define := func(status string, names ...string) (definitions []kube.Definition) {
 		for _, name := range names {
 			_, group, _ := strings.Cut(name, ".")
-			definitions = append(definitions, parse(t, parseDefinition, fmt.Sprintf(`{metadata: {name: %s}, spec: {group: %s, versions: [{name: v1, served: true,
+			definitions = append(definitions, parse(t, kube.ParseDefinition, fmt.Sprintf(`{metadata: {name: %s}, spec: {group: %s, versions: [{name: v1, served: true,
   subresources: {status: {}}, schema: {openAPIV3Schema: {properties: {status: {type: object, properties: {%s: {type: integer}}}}}}}]}}`, name, group, status)))
 		}
 		return definitions

@@ -84,7 +84,7 @@ func (e *examination) kinds(c *cluster) (kinds []*examined) {
 		kinds = append(kinds, &examined{Kind: kind, inScope: c.scope.takes(kind, true)})
 	}
 	for _, d := range c.definitions {
-		if d.Served && c.scope.takes(d.Kind, d.mayHaveSpec) && (d.Kind.Namespaced || e.namespace == "") {
+		if d.Served && c.scope.takes(d.Kind, d.MayHaveSpec()) && (d.Kind.Namespaced || e.namespace == "") {
 			kinds = append(kinds, &examined{Kind: d.Kind, inScope: true})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -24,7 +25,7 @@ func (v Verdict) Denial() string {
 	fixes.WriteString("\n" + ControllerDuty)
 	exempt := "To exempt this CRD, "
 	if v.annotationExempts {
-		exempt += "annotate it with " + ExemptAnnotation + ": <reason>, or "
+		exempt += "annotate it with " + object.ExemptAnnotation + ": <reason>, or "
 	}
 	exempt += "add {match: [" + crd + "], level: warn, reason: <reason>} to crds.overrides in genstamp's config."
 

@@ -5,20 +5,21 @@ import (
 	"testing"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // crdOf reads versions such as "v1 missing stored, v2 passes unserved".
-func crdOf(versions string) *crdpolicy.CRD {
-	statuses := map[string]*crdpolicy.Status{
-		"passes":     {Field: &crdpolicy.Field{Type: "integer"}},
-		"wrong-type": {Field: &crdpolicy.Field{Type: "string"}},
+func crdOf(versions string) *object.CRD {
+	statuses := map[string]*object.Status{
+		"passes":     {Field: &object.Field{Type: "integer"}},
+		"wrong-type": {Field: &object.Field{Type: "string"}},
 		"missing":    {},
 		"no-status":  nil,
 	}
-	crd := &crdpolicy.CRD{Name: "a.b", RawVersions: []byte(`"` + versions + `"`)}
+	crd := &object.CRD{Name: "a.b", RawVersions: []byte(`"` + versions + `"`)}
 	for version := range strings.SplitSeq(versions, ", ") {
 		words := strings.Fields(version)
-		crd.Versions = append(crd.Versions, crdpolicy.Version{
+		crd.Versions = append(crd.Versions, object.Version{
 			Name: words[0], Status: statuses[words[1]], StatusSubresource: true,
 			Served: !strings.Contains(version, "unserved"), Storage: strings.Contains(version, "stored"),
 		})

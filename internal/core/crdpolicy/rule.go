@@ -3,6 +3,8 @@ package crdpolicy
 import (
 	"slices"
 	"strings"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // RuleID names a rule in configuration, output and metrics.
@@ -31,8 +33,8 @@ type Rule struct {
 	WhyManual     string     // optional: why there is nothing in Adds
 	WorseThanRest bool       // the ratchet does not let a version that breaks another rule start to break this one
 
-	brokenBy func(Version) bool
-	tailor   func(Version, *Violation) // optional: fits the violation to the version at hand
+	brokenBy func(object.Version) bool
+	tailor   func(object.Version, *Violation) // optional: fits the violation to the version at hand
 }
 
 // Fix tells an author how to meet a rule.
@@ -88,10 +90,10 @@ func IDs() (ids []string) {
 }
 
 // Check returns every rule that v breaks, whether or not v is served and whatever the rule's level.
-func Check(v Version) (violations []Violation) {
+func Check(v object.Version) (violations []Violation) {
 	for _, rule := range Rules {
 		if rule.brokenBy(v) {
-			violation := Violation{Version: v.Name, Rule: rule, Message: rule.Summary, Fix: rule.Fix, PlainData: v.isPlainData()}
+			violation := Violation{Version: v.Name, Rule: rule, Message: rule.Summary, Fix: rule.Fix, PlainData: isPlainData(v)}
 			if rule.tailor != nil {
 				rule.tailor(v, &violation)
 			}

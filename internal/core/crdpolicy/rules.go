@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -18,7 +19,7 @@ var Rules = []*Rule{
 		Fix:           Fix{"Declare it as an integer, and migrate stored values of the old type.", fieldYAML, fieldGo},
 		WhyManual:     "a declared type is never changed, as stored values need migrating",
 		WorseThanRest: true, // Without the field a wait passes too early; with a wrong type it hangs.
-		brokenBy:      func(v Version) bool { return v.Field() != nil && !v.Field().isInteger() },
+		brokenBy:      func(v object.Version) bool { return v.Field() != nil && !isInteger(v.Field()) },
 		tailor:        nameDeclaredType,
 	},
 	{
@@ -27,7 +28,7 @@ var Rules = []*Rule{
 		Why:      "Without a status, an object looks ready from the moment it is written.",
 		Fix:      Fix{"Add a status with the field, and turn the status subresource on.", fieldYAML + "\n" + subresourceYAML, subresourceGo + "\n" + fieldGo},
 		Adds:     []Addition{addField(""), addSubresource},
-		brokenBy: func(v Version) bool { return v.Status == nil && !v.OpaqueRoot },
+		brokenBy: func(v object.Version) bool { return v.Status == nil && !v.OpaqueRoot },
 	},
 	{
 		ID: "opaque-status", Default: Deny, Path: statusPath,
@@ -39,7 +40,7 @@ var Rules = []*Rule{
 			Kubebuilder: "// above the kind's Status field\n// +kubebuilder:pruning:PreserveUnknownFields\n" + fieldGo,
 		},
 		Adds: []Addition{addField(preserveUnknown + ": true")}, // Or a new status would prune what controllers store in it.
-		brokenBy: func(v Version) bool {
+		brokenBy: func(v object.Version) bool {
 			return v.Status == nil && v.OpaqueRoot || v.Status != nil && v.Status.Opaque && v.Field() == nil
 		},
 	},
@@ -49,7 +50,7 @@ var Rules = []*Rule{
 		Why:      "kstatus, which Flux and helm --wait use, reads only status.observedGeneration.",
 		Fix:      Fix{"Declare it at the top of status as well.", fieldYAML, fieldGo},
 		Adds:     []Addition{addField("")},
-		brokenBy: func(v Version) bool { return omitsField(v) && v.Status.InConditions },
+		brokenBy: func(v object.Version) bool { return omitsField(v) && v.Status.InConditions },
 	},
 	{
 		ID: "missing", Default: Deny, Path: statusPath,
@@ -57,7 +58,7 @@ var Rules = []*Rule{
 		Why:      "Clients cannot tell whether the status describes this spec or an older one.",
 		Fix:      Fix{"Declare the field.", fieldYAML, fieldGo},
 		Adds:     []Addition{addField("")},
-		brokenBy: func(v Version) bool { return omitsField(v) && !v.Status.InConditions },
+		brokenBy: func(v object.Version) bool { return omitsField(v) && !v.Status.InConditions },
 		tailor:   nameNearMiss,
 	},
 	{
@@ -67,7 +68,7 @@ var Rules = []*Rule{
 		Fix: Fix{"Turn it on. The controller must then write status through /status, as other writes ignore it, and the root must not require status.",
 			subresourceYAML, subresourceGo},
 		Adds:     []Addition{addSubresource},
-		brokenBy: func(v Version) bool { return !v.StatusSubresource && (v.Status != nil || v.OpaqueRoot) },
+		brokenBy: func(v object.Version) bool { return !v.StatusSubresource && (v.Status != nil || v.OpaqueRoot) },
 	},
 	{
 		ID: "no-initial-value", Default: Off, Path: statusPath,
@@ -75,13 +76,16 @@ var Rules = []*Rule{
 		Why:       "kstatus takes an object with no observedGeneration for ready, so a wait on a new one passes at once.",
 		Fix:       defaultTo(-1, " Use 0 instead if the field has a minimum, or anything else that refuses a negative value."),
 		WhyManual: "a default for status must also meet the rest of its schema",
-		brokenBy:  func(v Version) bool { return v.Field() != nil && v.Field().isInteger() && !hasInitialValue(v.Status) },
-		tailor:    chooseInitialValue,
+		brokenBy: func(v object.Version) bool {
+			return v.Field() != nil && isInteger(v.Field()) && !hasInitialValue(v.Status)
+		},
+		tailor: chooseInitialValue,
 	},
 }
 
 // The pieces that several rules share.
 const (
+	preserveUnknown = "x-kubernetes-preserve-unknown-fields"
 	statusPath      = "schema.openAPIV3Schema.properties.status"
 	statusYAML      = "schema:\n  openAPIV3Schema:\n    properties:\n      status:\n        type: object"
 	propertyYAML    = "\n        properties:\n          observedGeneration: {type: integer, format: int64}"
@@ -102,11 +106,26 @@ func addField(ifNew string) Addition {
 	return Addition{Name: "status.observedGeneration", YAML: "schema: {openAPIV3Schema: {properties: {status: {" + status + ifNew + "}}}}"}
 }
 
+// isPlainData reports a kind that no controller seems to report on: it has no room for a status, or
+// it has neither a spec nor the status subresource. A free-form root could hold anything.
+func isPlainData(v object.Version) bool {
+	return !v.OpaqueRoot && (v.Status == nil || !v.HasSpec && !v.StatusSubresource)
+}
+
+func isInteger(f *object.Field) bool { return f.Type == "integer" && !f.IntOrString }
+
+// allows reports whether value meets the field's minimum.
+func allows(f *object.Field, value float64) bool {
+	return f.Minimum == nil || value > *f.Minimum || value == *f.Minimum && !f.ExclusiveMinimum
+}
+
 // omitsField reports a status that lists its fields and leaves observedGeneration out.
-func omitsField(v Version) bool { return v.Status != nil && !v.Status.Opaque && v.Status.Field == nil }
+func omitsField(v object.Version) bool {
+	return v.Status != nil && !v.Status.Opaque && v.Status.Field == nil
+}
 
 // hasInitialValue needs a default on status itself: the field's own default applies only once status exists.
-func hasInitialValue(s *Status) bool {
+func hasInitialValue(s *object.Status) bool {
 	return s.DefaultHoldsField || s.HasDefault && s.Field.HasDefault
 }
 
@@ -120,12 +139,12 @@ func defaultTo(value int, caveat string) Fix {
 
 // chooseInitialValue advises -1 only where the API server is sure to accept it. The message carries
 // any other advice, since most output formats show no fix beside a finding.
-func chooseInitialValue(v Version, f *Violation) {
+func chooseInitialValue(v object.Version, f *Violation) {
 	switch field := v.Field(); {
-	case !field.allows(0):
+	case !allows(field, 0):
 		f.Message += " (lower its minimum, and start at 0)"
 		f.Fix = defaultTo(0, " Lower the field's minimum so that it allows 0.")
-	case !field.allows(-1) || v.Status.RestrictsField:
+	case !allows(field, -1) || v.Status.RestrictsField:
 		f.Message += " (its schema restricts it, so start at 0)"
 		f.Fix = defaultTo(0, "")
 	default:
@@ -133,7 +152,7 @@ func chooseInitialValue(v Version, f *Violation) {
 	}
 }
 
-func nameDeclaredType(v Version, f *Violation) {
+func nameDeclaredType(v object.Version, f *Violation) {
 	switch field := v.Field(); {
 	case field.IntOrString:
 		f.Message += " (it is int-or-string)"
@@ -144,10 +163,11 @@ func nameDeclaredType(v Version, f *Violation) {
 	}
 }
 
-func nameNearMiss(v Version, f *Violation) {
+func nameNearMiss(v object.Version, f *Violation) {
 	names := slices.Sorted(slices.Values(v.Status.OtherFields))
 	for _, hint := range []string{"observedgen", "generation"} {
-		if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), hint) }); i >= 0 {
+		i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), hint) })
+		if i >= 0 {
 			f.Message += fmt.Sprintf(" (status.%s is close, but clients read only the exact name)", safetext.Clip(names[i], longestEcho))
 			return
 		}

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // checkStatus returns what a status schema breaks among the named rules.
 func checkStatus(t *testing.T, status string, rules ...RuleID) []Violation {
 	t.Helper()
-	crd, err := Parse(fmt.Appendf(nil, `{"spec": {"versions": [{"subresources": {"status": {}},
+	crd, err := object.ParseCRD(fmt.Appendf(nil, `{"spec": {"versions": [{"subresources": {"status": {}},
 		"schema": {"openAPIV3Schema": {"properties": {"status": {%s}}}}}]}}`, status))
 	if err != nil {
 		t.Fatal(err)
@@ -74,7 +76,7 @@ func TestNoInitialValueHeedsARuleAtTheRoot(t *testing.T) {
 	status := `"properties": {"status": {` + field(`"type": "integer"`) + `}}`
 	const rule = `"x-kubernetes-validations": [{"rule": "!has(self.status) || self.status.observedGeneration >= 0"}]`
 	for _, root := range []string{rule + ", " + status, status + ", " + rule} {
-		crd, err := Parse(fmt.Appendf(nil, `{"spec": {"versions": [{"subresources": {"status": {}}, "schema": {"openAPIV3Schema": {%s}}}]}}`, root))
+		crd, err := object.ParseCRD(fmt.Appendf(nil, `{"spec": {"versions": [{"subresources": {"status": {}}, "schema": {"openAPIV3Schema": {%s}}}]}}`, root))
 		if err != nil {
 			t.Fatal(err)
 		}

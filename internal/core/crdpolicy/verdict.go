@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 // Write is the creation or update of a CRD.
 type Write struct {
-	CRD  *CRD
-	Old  *CRD // nil on creation
+	CRD  *object.CRD
+	Old  *object.CRD // nil on creation
 	User string
 }
 
@@ -95,12 +96,15 @@ func Judge(policy Policy, w Write) Verdict {
 
 	v := silence
 	v.Findings = levels{policy.Rules, policy.Level}.judge(w)
-	if override, without := policy.Override, v.Findings; override != nil {
-		if v.Findings = (levels{policy.Rules, override.Level}).judge(w); softens(v.Findings, without) {
+	if override := policy.Override; override != nil {
+		without := v.Findings
+		v.Findings = levels{policy.Rules, override.Level}.judge(w)
+		if softens(v.Findings, without) {
 			v.Exemption = &Exemption{ByOverride, override.Reason}
 		}
 	}
-	if exemption := exemptionOf(policy, w); exemption != nil && v.Denied() {
+	exemption := exemptionOf(policy, w)
+	if exemption != nil && v.Denied() {
 		v.Exemption = exemption
 		for i := range v.Findings {
 			if v.Findings[i].Outcome == Denied {
@@ -132,7 +136,7 @@ func exemptionOf(policy Policy, w Write) *Exemption {
 		return nil
 	}
 	// A rollback's manifest lacks the annotation, so one that `kubectl annotate` put on the installed CRD counts too.
-	for _, crd := range []*CRD{w.CRD, w.Old} {
+	for _, crd := range []*object.CRD{w.CRD, w.Old} {
 		if crd != nil && strings.TrimSpace(crd.ExemptReason) != "" {
 			return &Exemption{ByAnnotation, crd.ExemptReason}
 		}

@@ -8,15 +8,16 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // missing returns a CRD whose versions break the rule of that name.
-func missing(name string, versions ...string) *crdpolicy.CRD {
-	crd := &crdpolicy.CRD{Name: name, RawVersions: fmt.Appendf(nil, "%q", fmt.Sprint(versions))}
+func missing(name string, versions ...string) *object.CRD {
+	crd := &object.CRD{Name: name, RawVersions: fmt.Appendf(nil, "%q", fmt.Sprint(versions))}
 	for i, version := range versions {
-		crd.Versions = append(crd.Versions, crdpolicy.Version{Name: version, Served: true, Storage: i == 0, StatusSubresource: true, Status: &crdpolicy.Status{}})
+		crd.Versions = append(crd.Versions, object.Version{Name: version, Served: true, Storage: i == 0, StatusSubresource: true, Status: &object.Status{}})
 	}
 	return crd
 }
@@ -34,7 +35,7 @@ func TestLevelsAndWhenAnExemptionCounts(t *testing.T) {
 	const override = "overrides: [{match: [a.b], level: %s}]"
 	for _, c := range []struct {
 		crds, reason string
-		old          *crdpolicy.CRD
+		old          *object.CRD
 		want         string
 	}{
 		{want: "denied"},
@@ -93,7 +94,7 @@ To exempt this CRD, annotate it with genstamp.io/exempt: <reason>, or add {match
 	if got := judge(t, "", w).Denial(); got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	if got := judge(t, "allowExemptAnnotation: false", w).Denial(); strings.Contains(got, crdpolicy.ExemptAnnotation) {
+	if got := judge(t, "allowExemptAnnotation: false", w).Denial(); strings.Contains(got, object.ExemptAnnotation) {
 		t.Errorf("advises an annotation that does not work:\n%s", got)
 	}
 }
@@ -111,11 +112,11 @@ func TestADenialOfPlainDataOffersTheExemptionFirst(t *testing.T) {
 		reconciled:                   false,
 		noStatus + ", " + reconciled: false,
 	} {
-		crd, err := crdpolicy.Parse([]byte(`{"spec": {"versions": [` + versions + `]}}`))
+		crd, err := object.ParseCRD([]byte(`{"spec": {"versions": [` + versions + `]}}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		denial := judge(t, "", crdpolicy.Write{CRD: crd}).Denial()
+		denial := judge(t, "", crdpolicy.Write{CRD: &crd}).Denial()
 		exemption, fix := strings.Index(denial, "To exempt this CRD"), strings.Index(denial, "In the entry of spec.versions")
 		if exemption < 0 || fix < 0 || exemption < fix != plain {
 			t.Errorf("%s:\n%s", versions, denial)

@@ -65,12 +65,18 @@ func ParseMetadata(data []byte) (Metadata, error) {
 func Identify(data []byte) (key Key, resourceVersion string) {
 	r := jsonscan.NewReader(data)
 	for name := range r.Members() {
-		if string(name) == "metadata" {
-			texts := readTexts(r, "namespace", "name", "resourceVersion")
-			return Key{texts[0], texts[1]}, texts[2]
+		if string(name) != "metadata" {
+			continue
 		}
+		texts := map[string]*string{"namespace": &key.Namespace, "name": &key.Name, "resourceVersion": &resourceVersion}
+		for name := range r.Members() {
+			if text := texts[string(name)]; text != nil {
+				*text = r.Text()
+			}
+		}
+		break
 	}
-	return Key{}, ""
+	return key, resourceVersion
 }
 
 // Controller returns the owner that is a controller, or the zero value.

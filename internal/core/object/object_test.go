@@ -14,7 +14,7 @@ func TestWrittenIgnoresStatusWrites(t *testing.T) {
 	}
 }
 
-func TestParseDefinitionPicksTheVersionToRead(t *testing.T) {
+func TestParseCRDPicksTheVersionToRead(t *testing.T) {
 	const schema = `"schema":{"openAPIV3Schema":{"properties":{"status":{"properties":{"observedGeneration":{"type":"integer"}}}}}}`
 	for _, c := range []struct{ name, versions, established, want string }{
 		{"storage", `{"name":"v2","served":true,` + schema + `},{"name":"v1","served":true,"storage":true}`, "True", "v1 declared=false served=true"},
@@ -25,7 +25,7 @@ func TestParseDefinitionPicksTheVersionToRead(t *testing.T) {
 		{"none served", `{"name":"v1","storage":true}`, "True", " declared=false served=false"},
 		{"not established", `{"name":"v1","served":true,"storage":true}`, "False", "v1 declared=false served=false"},
 	} {
-		d, err := ParseDefinition([]byte(`{"spec":{"versions":[` + c.versions + `]},"status":{"conditions":[{"type":"Established","status":"` + c.established + `"}]}}`))
+		d, err := ParseCRD([]byte(`{"spec":{"versions":[` + c.versions + `]},"status":{"conditions":[{"type":"Established","status":"` + c.established + `"}]}}`))
 		if got := fmt.Sprintf("%s declared=%t served=%t", d.Kind.Version, d.Kind.Declared, d.Served); err != nil || got != c.want {
 			t.Errorf("%s: got %q, want %q; error %v", c.name, got, c.want, err)
 		}

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
@@ -49,86 +47,61 @@ const (
 	preserveUnknown = "x-kubernetes-preserve-unknown-fields"
 )
 
-// readSchema reads the OpenAPI schema of a whole object.
-func readSchema(r *jsonscan.Reader) Schema {
-	var status *schemaNode
-	open := false
-	for name := range r.Members() {
-		switch string(name) {
-		case preserveUnknown:
-			open = r.Bool()
-		case "properties":
-			r.Member("status", func() { status = new(readSchemaNode(r, true)) })
-		}
+// ReadSchema reads the OpenAPI schema of a whole object.
+func ReadSchema(r *jsonscan.Reader) Schema {
+	var v Version
+	readRoot(r, &v)
+	return v.describe()
+}
+
+// describe looks deeper into status than the CRD rules need, which is why ReadCRD leaves it.
+func (v Version) describe() Schema {
+	s := Schema{Known: v.schema.Known, NoSubresource: !v.StatusSubresource, Declared: v.Field() != nil}
+	if v.Status == nil {
+		s.NoStatus = s.Known && !v.OpaqueRoot
+		return s
 	}
-	if status == nil {
-		return Schema{Known: true, NoStatus: !open}
-	}
-	return Schema{
-		Known: true, Declared: status.declares, DeclaredBelow: status.declaresInList,
-		NoStatus: !status.hasRoom, DefaultStatus: status.defaulted(),
-	}
+	var status schemaNode
+	v.rawStatus.Into(&status)
+	// Pruning leaves nothing of an object that has no properties.
+	hasRoom := status.Type != "" && status.Type != "object" || v.Status.Opaque || len(status.Properties) > 0 ||
+		status.AdditionalProperties != nil || status.Ref != "" || status.AllOf != nil
+	s.NoStatus, s.DeclaredBelow, s.DefaultStatus = !hasRoom, status.declaresInList(), status.defaulted()
+	return s
 }
 
 // schemaNode is the schema of status, or of a value below it.
 type schemaNode struct {
-	hasRoom        bool // it is no object without properties, of which pruning would leave nothing
-	declares       bool // one of its own properties is observedGeneration
-	declaresInList bool // so is one of the entries of a list at or below it
-	ownDefault     json.RawMessage
-	fieldDefaults  map[string]json.RawMessage
+	Type                 string                 `json:"type"`
+	Ref                  string                 `json:"$ref"`
+	AllOf                []struct{}             `json:"allOf"`
+	Default              json.RawMessage        `json:"default"`
+	Items                *schemaNode            `json:"items"`
+	AdditionalProperties *schemaNode            `json:"additionalProperties"`
+	Properties           map[string]*schemaNode `json:"properties"`
 }
 
-func readSchemaNode(r *jsonscan.Reader, isStatus bool) (n schemaNode) {
-	if r.Peek() != jsontext.KindBeginObject { // JSON Schema also allows true, and a list of schemas.
-		return n
+// declaresInList reports whether the entries of a list at or below the node have an observedGeneration.
+func (n *schemaNode) declaresInList() bool {
+	if n == nil {
+		return false
 	}
-	for name := range r.Members() {
-		switch string(name) {
-		case "type":
-			n.hasRoom = r.Text() != "object" || n.hasRoom
-		case preserveUnknown, "$ref", "allOf":
-			n.hasRoom = true
-		case "default":
-			n.ownDefault = r.Raw()
-		case "items":
-			entry := readSchemaNode(r, false)
-			n.declaresInList = n.declaresInList || entry.declares || entry.declaresInList
-		case "additionalProperties":
-			n.hasRoom, n.declaresInList = true, readSchemaNode(r, false).declaresInList || n.declaresInList
-		case "properties":
-			n.readProperties(r, isStatus)
-		}
-	}
-	return n
-}
-
-func (n *schemaNode) readProperties(r *jsonscan.Reader, isStatus bool) {
-	for name := range r.Members() {
-		property := readSchemaNode(r, false)
-		n.hasRoom = true
-		n.declares = n.declares || string(name) == generationField
-		n.declaresInList = n.declaresInList || property.declaresInList
-		if isStatus && property.ownDefault != nil {
-			if n.fieldDefaults == nil {
-				n.fieldDefaults = map[string]json.RawMessage{}
-			}
-			n.fieldDefaults[string(name)] = property.ownDefault
-		}
-	}
+	below := append(slices.Collect(maps.Values(n.Properties)), n.Items, n.AdditionalProperties)
+	return n.Items != nil && n.Items.Properties[generationField] != nil || slices.ContainsFunc(below, (*schemaNode).declaresInList)
 }
 
 // defaulted returns the node's default, completed by those of its properties.
 func (n *schemaNode) defaulted() string {
 	fields := map[string]json.RawMessage{}
-	maps.Copy(fields, n.fieldDefaults)
-	_ = json.Unmarshal(n.ownDefault, &fields) // A default that is absent, or no object, adds nothing.
+	for name, property := range n.Properties {
+		if property != nil && property.Default != nil {
+			fields[name] = property.Default
+		}
+	}
+	_ = json.Unmarshal(n.Default, &fields) // A default that is absent, or no object, adds nothing.
 	if len(fields) == 0 {
 		return ""
 	}
 	text, _ := json.Marshal(fields) // Each value was read as JSON.
 	return string(text)
 }
-
-// ReadSchema reads the OpenAPI schema of a whole object.
-func ReadSchema(r *jsonscan.Reader) Schema { return readSchema(r) }

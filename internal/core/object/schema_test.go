@@ -11,6 +11,9 @@ func TestWhatASchemaSaysOfStatus(t *testing.T) {
 	for root, want := range map[string]Schema{
 		`properties: {spec: {}}`:                                                                            {NoStatus: true},
 		`properties: {status: {type: object}}`:                                                              {NoStatus: true},
+		`properties: {status: {type: object, additionalProperties: true}}`:                                  {},
+		`properties: {status: {additionalProperties: {items: {properties: {observedGeneration: {}}}}}}`:     {DeclaredBelow: true},
+		`properties: {status: {properties: {a: {items: [{}]}, b: ` + dated + `}}}`:                          {DeclaredBelow: true},
 		`properties: {status: {type: string}}`:                                                              {},
 		`x-kubernetes-preserve-unknown-fields: true`:                                                        {},
 		`properties: {status: {type: object, x-kubernetes-preserve-unknown-fields: true}}`:                  {},
@@ -25,7 +28,7 @@ func TestWhatASchemaSaysOfStatus(t *testing.T) {
 			t.Fatal(err)
 		}
 		want.Known = true
-		if d, err := ParseDefinition(crd); err != nil || d.Kind.Schema != want {
+		if d, err := ParseCRD(crd); err != nil || d.Kind.Schema != want {
 			t.Errorf("%s: got %+v, want %+v; error %v", root, d.Kind.Schema, want, err)
 		}
 	}

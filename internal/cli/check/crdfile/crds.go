@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -24,7 +26,7 @@ var ErrPartial = errors.New("skipped: a CRD with neither spec.group nor spec.ver
 
 // CRD is a CustomResourceDefinition in a document.
 type CRD struct {
-	*crdpolicy.CRD
+	*object.CRD
 	Item manifest.Item
 
 	indexes map[string]int // in spec.versions, by name
@@ -61,7 +63,7 @@ func read(item manifest.Item) (CRD, *manifest.Problem) {
 	case item.Kind != crdKind || item.APIVersion != crdAPIVersion:
 		return CRD{}, item.Blame(fmt.Errorf("a CRD has apiVersion %s and kind %s; this has %.60q and %.60q", crdAPIVersion, crdKind, item.APIVersion, item.Kind))
 	}
-	parsed, err := crdpolicy.Parse(item.JSON())
+	parsed, err := Parse(item.JSON())
 	switch {
 	case err != nil:
 		pointer, _, _ := strings.Cut(err.Error(), " ") // The error opens with the path of the value.
@@ -81,6 +83,13 @@ func read(item manifest.Item) (CRD, *manifest.Problem) {
 		crd.indexes[version.Name] = i
 	}
 	return crd, nil
+}
+
+// Parse reads a CRD as the webhook does. The result aliases data.
+func Parse(data []byte) (*object.CRD, error) {
+	r := jsonscan.NewReader(data)
+	crd := object.ReadCRD(r)
+	return crd, r.Close()
 }
 
 // isPatch is false where there is an unknown key at the top. Then the spec is misspelled or badly indented.

@@ -12,6 +12,7 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/manifest/edit"
 	"genstamp.io/genstamp/internal/text/yamltree"
@@ -28,7 +29,7 @@ type Change struct {
 }
 
 // Selector returns the violations of a CRD that are to be fixed.
-type Selector func(*crdpolicy.CRD) []crdpolicy.Violation
+type Selector func(*object.CRD) []crdpolicy.Violation
 
 // Text returns a file's text with the fixes applied. A file that does not parse throughout comes
 // back as it is, with no changes: it may be a template, whose text is not what gets installed.

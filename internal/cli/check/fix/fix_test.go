@@ -19,10 +19,11 @@ import (
 	kubectlyaml "sigs.k8s.io/yaml"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
 )
 
-func atDefaultLevels(crd *crdpolicy.CRD) (findings []crdpolicy.Violation) {
+func atDefaultLevels(crd *object.CRD) (findings []crdpolicy.Violation) {
 	for _, version := range crd.Versions {
 		for _, finding := range crdpolicy.Check(version) {
 			if finding.Rule.Default != crdpolicy.Off {
@@ -114,7 +115,7 @@ func TestANewRuleIsFixedOnlyByWhatItAdds(t *testing.T) {
 		if c.adds != "" {
 			rule.Adds = []crdpolicy.Addition{{Name: "it", YAML: c.adds}}
 		}
-		got, changes := fixed(t.Context(), []byte(before), func(*crdpolicy.CRD) []crdpolicy.Violation { return []crdpolicy.Violation{{Version: "v1", Rule: rule}} })
+		got, changes := fixed(t.Context(), []byte(before), func(*object.CRD) []crdpolicy.Violation { return []crdpolicy.Violation{{Version: "v1", Rule: rule}} })
 		if string(got) != c.want || len(changes) != 1 || fmt.Sprint(changes[0].Refusal) != c.refusal || (len(changes[0].Added) > 0) != (c.want != before) {
 			t.Errorf("%s: got %+v and\n%s", name, changes, got)
 		}

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // Rules writes one line for each rule.
@@ -24,7 +25,7 @@ func Explain(w io.Writer, rule *crdpolicy.Rule) error {
 	_, err := fmt.Fprintf(w, "%s (default level: %s): %s.\n  %s\n%s\n%s\n"+
 		"To exempt a CRD, annotate it with %s: <reason>, or add\n"+
 		"{match: [<plural>.<group>], level: warn, reason: <reason>} to crds.overrides in genstamp's config.\n",
-		rule.ID, rule.Default, rule.Summary, rule.Why, rule.Fix.Text("  "), crdpolicy.ControllerDuty, crdpolicy.ExemptAnnotation)
+		rule.ID, rule.Default, rule.Summary, rule.Why, rule.Fix.Text("  "), crdpolicy.ControllerDuty, object.ExemptAnnotation)
 	return err
 }
 

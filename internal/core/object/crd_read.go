@@ -1,4 +1,4 @@
-package crdpolicy
+package object
 
 import (
 	"bytes"
@@ -8,33 +8,40 @@ import (
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
-const preserveUnknown = "x-kubernetes-preserve-unknown-fields"
-
-// Parse reads an apiextensions.k8s.io/v1 CRD from JSON. The result aliases data.
-func Parse(data []byte) (*CRD, error) {
-	r := jsonscan.NewReader(data)
-	crd := Read(r)
-	return crd, r.Close()
-}
-
-// Read reads the CRD that r is at. Errors stay with r.
-func Read(r *jsonscan.Reader) *CRD {
+// ReadCRD reads the apiextensions.k8s.io/v1 CRD that r is at, in one pass, as the webhook does for each write of
+// one. The result aliases r's data, and lacks what ParseCRD adds: the Kind, and whether it is Served. Errors stay with r.
+func ReadCRD(r *jsonscan.Reader) *CRD {
 	crd := &CRD{}
 	for name := range r.Members() {
 		switch string(name) {
 		case "metadata":
 			readMetadata(r, crd)
 		case "spec":
-			r.Member("versions", func() {
-				crd.RawVersions = r.Span(func() {
-					for range r.Elements() {
-						crd.Versions = append(crd.Versions, readVersion(r))
-					}
-				})
-			})
+			readSpec(r, crd)
+		case "status":
+			crd.rawStatus = r.Raw()
 		}
 	}
 	return crd
+}
+
+func readSpec(r *jsonscan.Reader, crd *CRD) {
+	for name := range r.Members() {
+		switch string(name) {
+		case "group":
+			crd.Kind.Group = r.Text()
+		case "scope":
+			crd.Kind.Namespaced = r.Text() == "Namespaced"
+		case "names":
+			crd.rawNames = r.Raw()
+		case "versions":
+			crd.RawVersions = r.Span(func() {
+				for range r.Elements() {
+					crd.Versions = append(crd.Versions, readVersion(r))
+				}
+			})
+		}
+	}
 }
 
 func readMetadata(r *jsonscan.Reader, crd *CRD) {
@@ -69,6 +76,7 @@ func readVersion(r *jsonscan.Reader) (v Version) {
 }
 
 func readRoot(r *jsonscan.Reader, v *Version) {
+	v.schema.Known = true
 	restrictsField := false
 	for name := range r.Members() {
 		switch string(name) {
@@ -80,11 +88,11 @@ func readRoot(r *jsonscan.Reader, v *Version) {
 				case "spec":
 					v.HasSpec = true
 				case "status":
-					v.Status = readStatus(r)
+					v.rawStatus = r.Span(func() { v.Status = readStatus(r) })
 				}
 			}
 		case "x-kubernetes-validations":
-			restrictsField = bytes.Contains(r.Raw(), []byte("status."+fieldName))
+			restrictsField = bytes.Contains(r.Raw(), []byte("status."+generationField))
 		}
 	}
 	if restrictsField && v.Status != nil {
@@ -99,13 +107,14 @@ func readStatus(r *jsonscan.Reader) *Status {
 		case preserveUnknown:
 			status.Opaque = r.Bool()
 		case "default":
-			if status.HasDefault = r.Peek() == jsontext.KindBeginObject; status.HasDefault {
-				r.Member(fieldName, func() { status.DefaultHoldsField = isSet(r) })
+			status.HasDefault = r.Peek() == jsontext.KindBeginObject
+			if status.HasDefault {
+				r.Member(generationField, func() { status.DefaultHoldsField = isSet(r) })
 			}
 		case "properties":
 			readStatusProperties(r, status)
 		case "allOf", "anyOf", "oneOf", "not", "x-kubernetes-validations":
-			status.RestrictsField = status.RestrictsField || bytes.Contains(r.Raw(), []byte(fieldName))
+			status.RestrictsField = status.RestrictsField || bytes.Contains(r.Raw(), []byte(generationField))
 		}
 	}
 	return status
@@ -113,7 +122,7 @@ func readStatus(r *jsonscan.Reader) *Status {
 
 func readStatusProperties(r *jsonscan.Reader, status *Status) {
 	for name := range r.Members() {
-		if string(name) == fieldName {
+		if string(name) == generationField {
 			readField(r, status)
 			continue
 		}
@@ -121,7 +130,7 @@ func readStatusProperties(r *jsonscan.Reader, status *Status) {
 		if string(name) == "conditions" {
 			r.Member("items", func() {
 				if r.Peek() == jsontext.KindBeginObject { // JSON Schema also allows a list here.
-					r.Member("properties", func() { r.Member(fieldName, func() { status.InConditions = true }) })
+					r.Member("properties", func() { r.Member(generationField, func() { status.InConditions = true }) })
 				}
 			})
 		}
