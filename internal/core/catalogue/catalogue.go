@@ -30,6 +30,7 @@ type Fact struct {
 	Managers []string `yaml:"managers"` // the names of field managers
 	Profile  Profile  `yaml:"profile"`
 	Pause    Pause    `yaml:"pause"`
+	Applier  *Applier `yaml:"applier"`
 	Note     string   `yaml:"note"`
 	Source   Source   `yaml:"source"`
 
@@ -53,6 +54,23 @@ type Pause struct {
 
 // IsOn reports whether this value of the annotation pauses.
 func (p Pause) IsOn(value string) bool { return len(p.Values) == 0 || slices.Contains(p.Values, value) }
+
+// Applier describes a kind whose status lists the objects that it applied.
+type Applier struct {
+	Kind   string `yaml:"kind"`
+	Format string `yaml:"format"` // the layout of its status: kustomization, helmrelease or application
+
+	// The labels or annotations by which an applied object names its applier.
+	NameKey      string `yaml:"nameKey"`
+	NamespaceKey string `yaml:"namespaceKey"`
+	Namespace    string `yaml:"namespace"` // where it is, if the object does not say
+
+	FrozenBy  Marks `yaml:"frozenBy"`  // an object with one of these is not updated
+	IgnoredBy Marks `yaml:"ignoredBy"` // the health of an object with one of these does not count
+}
+
+// Marks are labels or annotations, each with the values that turn it on.
+type Marks map[string][]string
 
 // Source is where a fact was confirmed.
 type Source struct {

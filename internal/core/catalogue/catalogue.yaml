@@ -103,6 +103,16 @@
       kinds: ["applications.argoproj.io", "applicationsets.argoproj.io", "appprojects.argoproj.io"]
       note: It applies what the sources render, and makes no pods from these objects themselves.
       source: {repository: argoproj/argo-cd, commit: 37ee0097cf851bc2dd7665fc081bbce61a7e836e, path: controller/sync.go}
+    - fact: applies-objects
+      kinds: ["applications.argoproj.io"]
+      applier:
+        kind: Application
+        format: application
+        nameKey: argocd.argoproj.io/tracking-id
+        namespace: argocd
+        ignoredBy: {argocd.argoproj.io/ignore-healthcheck: ["true"]}
+      note: status.resources has each object of the last comparison, hooks and those to be pruned among them.
+      source: {repository: argoproj/argo-cd, commit: 0070a1438641041da0a2919af69eb81280c6a7ca, path: controller/state.go}
 
 - project: Argo Events
   facts:
@@ -504,6 +514,25 @@
       kinds: ["helmreleases.helm.toolkit.fluxcd.io"]
       note: What it installs gets annotations from spec.commonMetadata, and none of the HelmRelease's own.
       source: {repository: fluxcd/helm-controller, commit: 0f61a8607a62be64638f2f912d9487e653960a6e, path: internal/postrender/common_renderer.go}
+    - fact: applies-objects
+      kinds: ["kustomizations.kustomize.toolkit.fluxcd.io"]
+      applier:
+        kind: Kustomization
+        format: kustomization
+        nameKey: kustomize.toolkit.fluxcd.io/name
+        namespaceKey: kustomize.toolkit.fluxcd.io/namespace
+        frozenBy: {kustomize.toolkit.fluxcd.io/ssa: [IfNotPresent, Ignore], kustomize.toolkit.fluxcd.io/reconcile: [disabled]}
+      note: status.inventory has what it last applied. It is Ready without a look at their health, unless its spec asks for one.
+      source: {repository: fluxcd/kustomize-controller, commit: 186fb3b29138ce82ff61ba1a9370b96a3dd598fe, path: internal/controller/kustomization_controller.go}
+    - fact: applies-objects
+      kinds: ["helmreleases.helm.toolkit.fluxcd.io"]
+      applier:
+        kind: HelmRelease
+        format: helmrelease
+        nameKey: helm.toolkit.fluxcd.io/name
+        namespaceKey: helm.toolkit.fluxcd.io/namespace
+      note: In newer versions, status.inventory has the Helm release's objects without its hooks.
+      source: {repository: fluxcd/helm-controller, commit: 0f61a8607a62be64638f2f912d9487e653960a6e, path: internal/inventory/inventory.go}
     - fact: plain-data
       kinds: ["helmrepositories.source.toolkit.fluxcd.io"]
       profile: {ignore: "spec.?type.orValue('') == 'oci'"}

@@ -55,6 +55,7 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 				"managers": {len(f.Managers) > 0, f.Trait == PlainManager, false},
 				"webhooks": {len(f.Webhooks) > 0, f.Trait == AcceptsUnknownFields, true},
 				"profile":  {f.Profile != Profile{}, f.Trait == PlainData || f.Trait == GenerationElsewhere, false},
+				"applier":  {f.Applier != nil, f.Trait == AppliesObjects, false},
 				"pause":    {f.Pause.Annotation != "", f.Trait == PausesByAnnotation, false},
 			} {
 				switch {

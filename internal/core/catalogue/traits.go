@@ -19,6 +19,7 @@ const (
 	PlainData              Trait = "plain-data"
 	GenerationElsewhere    Trait = "names-generation-elsewhere"
 	PausesByAnnotation     Trait = "pauses-by-annotation"
+	AppliesObjects         Trait = "applies-objects"
 )
 
 // HoldsNoKey is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
@@ -57,6 +58,8 @@ var Meanings = []Meaning{
 		"The generation is read with this [profile](readiness.md#profiles)."},
 	{PausesByAnnotation, "Pauses by annotation",
 		"An object of any kind with this annotation is `suspended`."},
+	{AppliesObjects, "Lists what it applied",
+		"These kinds are [appliers](wait.md#appliers): `wait` and `status` follow them to the objects that they list."},
 	{NoWebhook, "Has no admission webhook", "Harmless; nothing follows."},
 	{KeepsAnnotations, "Keeps annotations out of pod templates",
 		"With the project's default settings the stamp is harmless, so these kinds are stamped under `scope: known` too. " +

@@ -1,0 +1,236 @@
+package applier
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/text/jsonscan"
+)
+
+const skipReconcileKey = "argocd.argoproj.io/skip-reconcile"
+
+type argoSource struct {
+	RepoURL        string `json:"repoURL"`
+	Path           string `json:"path"`
+	Chart          string `json:"chart"`
+	TargetRevision string `json:"targetRevision"`
+}
+
+// name is the same for two paths of one branch, however its URL is spelled.
+func (s argoSource) name() string {
+	url := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(s.RepoURL), "/"), ".git")
+	return url + " " + s.Chart + "@" + cmp.Or(s.TargetRevision, "HEAD")
+}
+
+// argoSources and argoRevisions each have one field for a single source, and another for several.
+type argoSources struct {
+	Source  argoSource   `json:"source"`
+	Sources []argoSource `json:"sources"`
+}
+
+func (s argoSources) all() []argoSource {
+	if len(s.Sources) > 0 || s.Source == (argoSource{}) {
+		return s.Sources
+	}
+	return []argoSource{s.Source}
+}
+
+type argoRevisions struct {
+	Revision  string   `json:"revision"`
+	Revisions []string `json:"revisions"`
+}
+
+func (r argoRevisions) all() []string {
+	if len(r.Revisions) > 0 || r.Revision == "" {
+		return r.Revisions
+	}
+	return []string{r.Revision}
+}
+
+type applicationSpec struct {
+	argoSources
+
+	Destination struct {
+		Server string `json:"server"`
+		Name   string `json:"name"`
+	} `json:"destination"`
+	SyncPolicy struct {
+		Automated struct {
+			Prune bool `json:"prune"`
+		} `json:"automated"`
+	} `json:"syncPolicy"`
+}
+
+func (s applicationSpec) isLocal() bool {
+	server := strings.TrimSuffix(strings.TrimSuffix(s.Destination.Server, "/"), ":443")
+	if server == "" {
+		return s.Destination.Name == "in-cluster"
+	}
+	return strings.TrimSuffix(server, ".cluster.local") == "https://kubernetes.default.svc"
+}
+
+type argoResource struct {
+	object.Key
+
+	Group           string `json:"group"`
+	Version         string `json:"version"`
+	Kind            string `json:"kind"`
+	Status          string `json:"status"`
+	Hook            bool   `json:"hook"`
+	RequiresPruning bool   `json:"requiresPruning"`
+}
+
+type argoOperation struct {
+	Phase      string `json:"phase"`
+	Message    string `json:"message"`
+	RetryCount int    `json:"retryCount"`
+	Operation  struct {
+		Sync struct {
+			argoRevisions
+
+			DryRun bool `json:"dryRun"`
+		} `json:"sync"`
+	} `json:"operation"`
+	SyncResult argoRevisions `json:"syncResult"`
+}
+
+// attempt prefers the result's revisions, as the request may name a branch.
+func (o argoOperation) attempt() Attempt {
+	revisions := o.SyncResult.all()
+	if len(revisions) == 0 {
+		revisions = o.Operation.Sync.all()
+	}
+	switch {
+	case o.Phase == "Succeeded":
+		return attemptAt(Applied, "", revisions...)
+	case !o.isRunning(), o.RetryCount > 0: // Between tries it is Running, with the error as its message.
+		return attemptAt(Failed, o.Message, revisions...)
+	}
+	return attemptAt(Applying, strings.TrimSuffix("a sync is running: "+o.Message, ": "), revisions...)
+}
+
+func (o argoOperation) isRunning() bool { return o.Phase == "Running" || o.Phase == "Terminating" }
+
+type applicationStatus struct {
+	Sync struct {
+		argoRevisions
+
+		Status     string      `json:"status"`
+		ComparedTo argoSources `json:"comparedTo"`
+	} `json:"sync"`
+	Health struct {
+		Status string `json:"status"`
+	} `json:"health"`
+	Resources      []argoResource  `json:"resources"`
+	Conditions     []condition     `json:"conditions"`
+	OperationState argoOperation   `json:"operationState"`
+	History        []argoRevisions `json:"history"` // of syncs that succeeded, oldest first
+}
+
+func readApplication(d *object.Document) *Status {
+	var spec applicationSpec
+	var a applicationStatus
+	d.Spec.Into(&spec)
+	d.Status.Into(&a)
+	if a.OperationState.Operation.Sync.DryRun {
+		a.OperationState = argoOperation{}
+	}
+
+	s := &Status{Sources: map[string]string{}, RepeatsSpec: repeatsSources(d)}
+	s.Suspended, _ = strconv.ParseBool(d.Metadata.Annotations[skipReconcileKey])
+	switch {
+	case !spec.isLocal():
+		s.Alone = elsewhere
+	case len(a.Resources) == 0:
+		s.Alone = unlisted
+	}
+	for _, r := range a.Resources {
+		if !r.Hook && !r.RequiresPruning {
+			s.Objects = append(s.Objects, Listed{r.Group, r.Version, r.Kind, r.Key})
+		}
+	}
+
+	revisions := a.Sync.all()
+	for i, source := range spec.all() {
+		if i < len(revisions) {
+			s.Sources[source.name()] = revisions[i]
+		}
+	}
+	stage, message := a.stage(spec)
+	s.Present = attemptAt(stage, message, revisions...)
+	if a.OperationState.Phase != "" {
+		s.Past = append(s.Past, a.OperationState.attempt())
+	}
+	for _, synced := range slices.Backward(a.History) {
+		s.Past = append(s.Past, attemptAt(Applied, "", synced.all()...))
+	}
+	// One suspended CronJob makes it Suspended, so then the objects that it lists decide.
+	if health := a.Health.Status; health != "Healthy" && (health != "Suspended" || s.Alone != "") {
+		s.Holds = "its health is " + cmp.Or(health, "not known")
+	}
+	return s
+}
+
+// repeatsSources compares whole sources, with their Helm values and the like. Argo CD's copy has empty objects added.
+func repeatsSources(d *object.Document) bool {
+	type sources struct {
+		Source  object.Raw `json:"source"`
+		Sources object.Raw `json:"sources"`
+	}
+	var spec sources
+	var status struct {
+		Sync struct {
+			ComparedTo sources `json:"comparedTo"`
+		} `json:"sync"`
+	}
+	d.Spec.Into(&spec)
+	d.Status.Into(&status)
+	wanted, compared := spec.Sources, status.Sync.ComparedTo.Sources
+	if wanted == nil {
+		wanted, compared = spec.Source, status.Sync.ComparedTo.Source
+	}
+	digest := func(value object.Raw) uint64 { return jsonscan.DigestOfFilled([]jsonscan.Member{{Value: value}}) }
+	return wanted != nil && compared != nil && digest(wanted) == digest(compared)
+}
+
+// stage goes by status.sync. An application that a commit leaves unchanged runs no sync,
+// so the operation counts only while it runs, or when it is about the present revisions.
+func (a applicationStatus) stage(spec applicationSpec) (Stage, string) {
+	operation := a.OperationState.attempt()
+	aboutPresent := a.OperationState.Phase != "" && slices.Equal(operation.Revisions, a.Sync.all())
+	compared := a.Sync.ComparedTo.all()
+	switch problem := a.problem(); {
+	case len(compared) > 0 && len(spec.all()) > 0 && !slices.Equal(compared, spec.all()):
+		return Applying, "its new sources have not been compared yet"
+	case aboutPresent && operation.Stage != Applied:
+		return operation.Stage, operation.Message
+	case problem != "":
+		return Failed, problem
+	case a.OperationState.isRunning():
+		return Applying, "a sync of " + strings.Join(operation.Revisions, ", ") + " is still running"
+	case a.Sync.Status == "Synced":
+		return Applied, ""
+	case a.onlyLeftoversDiffer() && (aboutPresent || !spec.SyncPolicy.Automated.Prune):
+		return Applied, "" // Nothing is going to prune them.
+	}
+	return Applying, "it is " + cmp.Or(a.Sync.Status, "not compared yet")
+}
+
+// problem returns the first condition that is an error. The others are warnings.
+func (a applicationStatus) problem() string {
+	for _, c := range a.Conditions {
+		if strings.HasSuffix(c.Type, "Error") && (c.Type != "SyncError" || a.Sync.Status != "Synced") {
+			return c.Type + ": " + c.Message
+		}
+	}
+	return ""
+}
+
+func (a applicationStatus) onlyLeftoversDiffer() bool {
+	isLeftover := func(r argoResource) bool { return r.RequiresPruning }
+	differs := func(r argoResource) bool { return !r.RequiresPruning && r.Status != "Synced" && r.Status != "" }
+	return a.Sync.Status == "OutOfSync" && slices.ContainsFunc(a.Resources, isLeftover) && !slices.ContainsFunc(a.Resources, differs)
+}

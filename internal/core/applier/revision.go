@@ -1,0 +1,100 @@
+package applier
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// shortestHash is what Git abbreviates to.
+const shortestHash = 7
+
+// Revision is one that a user asks for: whole, as an applier spells it, or the start of a commit or digest.
+type Revision string
+
+// ParseRevision refuses what could match by accident.
+func ParseRevision(text string) (Revision, error) {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return "", errors.New("it is empty")
+	case isHex(text) && len(text) < shortestHash:
+		return "", fmt.Errorf("%s is too short: a commit or digest needs at least %d digits", text, shortestHash)
+	}
+	return Revision(text), nil
+}
+
+// Matches reports whether r names a revision such as main@sha1:<commit>, sha256:<digest> or 1.4.0+<start of either>.
+func (r Revision) Matches(revision string) bool {
+	version, build, hasBuild := strings.Cut(revision, "+")
+	if string(r) == revision || string(r) == version && isHex(build) {
+		return true
+	}
+	wantedRef, wanted := splitRevision(string(r))
+	ref, hash := splitRevision(revision)
+	if !isHex(wanted) || len(wanted) < shortestHash || wantedRef != "" && ref != "" && wantedRef != ref {
+		return false
+	}
+	if hasBuild && len(build) >= shortestHash && strings.HasPrefix(wanted, build) {
+		return true
+	}
+	return isHex(hash) && strings.HasPrefix(hash, wanted)
+}
+
+// splitRevision returns the branch, tag or version, if there is one, and what may be a hash.
+func splitRevision(revision string) (ref, hash string) {
+	i := strings.LastIndexAny(revision, ":/+")
+	ref, hash = revision[:max(i, 0)], strings.ToLower(revision[i+1:])
+	if i >= 0 && revision[i] == ':' { // What stands before the colon is the algorithm.
+		ref = ref[:max(strings.LastIndex(ref, "@"), 0)]
+	}
+	return ref, hash
+}
+
+func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+
+// Names reports whether the attempt is on r.
+func (a Attempt) Names(r Revision) bool { return slices.ContainsFunc(a.Revisions, r.Matches) }
+
+// String names the attempt's revisions.
+func (a Attempt) String() string {
+	if len(a.Revisions) == 0 {
+		return "no revision"
+	}
+	return strings.Join(a.Revisions, ", ")
+}
+
+// Log is the attempts that one applier was seen to finish, newest first. Its status forgets: an error
+// is gone while it tries again, and a build that failed leaves no trace once the next revision comes.
+type Log []Attempt
+
+// With returns the log after a look at the applier.
+func (l Log) With(s *Status) Log {
+	if s.Present.Stage == Applying {
+		return l
+	}
+	isSame := func(a Attempt) bool { return slices.Equal(a.Revisions, s.Present.Revisions) }
+	return append(Log{s.Present}, slices.DeleteFunc(slices.Clone(l), isSame)...)
+}
+
+// Present returns the applier's present attempt, which stays Failed while it is tried again.
+func (l Log) Present(s *Status) Attempt {
+	if s.Present.Stage == Applying && len(l) > 0 && l[0].Stage == Failed && slices.Equal(l[0].Revisions, s.Present.Revisions) {
+		return l[0]
+	}
+	return s.Present
+}
+
+// Earlier returns how the last finished attempt on r ended.
+func (l Log) Earlier(s *Status, r Revision) (Attempt, bool) {
+	finished := func(a Attempt) bool { return a.Stage != Applying && a.Names(r) }
+	seen, remembered := slices.IndexFunc(l, finished), slices.IndexFunc(s.Past, finished)
+	switch {
+	case seen >= 0 && (remembered < 0 || s.Past[remembered].Stage == l[seen].Stage): // The log has the whole error.
+		return l[seen], true
+	case remembered >= 0:
+		return s.Past[remembered], true
+	}
+	return Attempt{}, false
+}
