@@ -163,7 +163,7 @@ func TestWhatIsListed(t *testing.T) {
 		{applications, "destination: {server: https://kubernetes.default.svc}", resources, "[" + web + "]"},
 		{applications, "destination: {name: in-cluster}", resources, "[" + web + "]"},
 		{applications, "destination: {name: staging}", resources, "[]" + elsewhere},
-		{applications, "destination: 7", "resources: none, sync: [1]", "[]" + elsewhere},
+		{applications, "destination: 7", "resources: none, sync: [1]", "[]" + unlisted},
 	} {
 		s := read(t, c.kind, c.spec, c.status)
 		var listed []string

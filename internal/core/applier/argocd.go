@@ -10,7 +10,10 @@ import (
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
-const skipReconcileKey = "argocd.argoproj.io/skip-reconcile"
+const (
+	skipReconcileKey = "argocd.argoproj.io/skip-reconcile"
+	inCluster        = "in-cluster"
+)
 
 type argoSource struct {
 	RepoURL        string `json:"repoURL"`
@@ -67,7 +70,7 @@ type applicationSpec struct {
 func (s applicationSpec) isLocal() bool {
 	server := strings.TrimSuffix(strings.TrimSuffix(s.Destination.Server, "/"), ":443")
 	if server == "" {
-		return s.Destination.Name == "in-cluster"
+		return cmp.Or(s.Destination.Name, inCluster) == inCluster
 	}
 	return strings.TrimSuffix(server, ".cluster.local") == "https://kubernetes.default.svc"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
@@ -149,7 +150,11 @@ func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten 
 	for _, entry := range o.LiveEntries() {
 		subject.Parts = append(subject.Parts, convert(entry.Conditions))
 	}
-	return readiness.Custom(subject)
+	result := readiness.Custom(subject)
+	if status := applier.Read(j.kind, raw); status != nil {
+		return status.Readiness(result)
+	}
+	return result
 }
 
 func convert(conditions []freshness.Condition) []readiness.Condition {
