@@ -56,7 +56,7 @@ func TestTheFirstPagesAndTheGuidesAreShort(t *testing.T) {
 			t.Errorf("%s: %d words, and the limit is %d; move details to docs/reference", strings.Join(pages, ", "), words, most)
 		}
 	}
-	limit(2500, "README.md", "docs/concepts.md")
+	limit(2500, "README.md", "docs/quickstart.md", "docs/concepts.md")
 	guides, err := fs.Glob(repository, "docs/guides/*.md")
 	if err != nil || len(guides) == 0 {
 		t.Fatalf("found no guides: %v", err)

@@ -1,4 +1,4 @@
-// Package release tests what users get from `make publish`.
+// Package release tests what users get from `make publish`, and the quickstart, which begins with that.
 package release
 
 import (
@@ -147,13 +147,18 @@ func TestThePublishedChartRunsThePublishedImage(t *testing.T) {
 
 var imageLine = regexp.MustCompile(`image: ".*"`)
 
-// publish builds one architecture with the bed's own flags, so that it only has to link.
 func publish(t *testing.T, registry string) {
 	t.Helper()
-	cmd := exec.Command("make", "publish", "REGISTRY="+registry, "PLAIN_HTTP=1", "VERSION="+version, "ARCHES="+runtime.GOARCH)
-	cmd.Dir = bed.Root()
-	cmd.Env = append(os.Environ(), "MAKEFLAGS=", "CHART_REGISTRY=", "RELEASE_GOFLAGS=-buildvcs=false "+os.Getenv("GOFLAGS"))
+	cmd := exec.Command("make", "publish", "REGISTRY="+registry, "VERSION="+version)
+	cmd.Dir, cmd.Env = bed.Root(), publishEnvironment(t)
 	t.Log(output(t, cmd))
+}
+
+// publishEnvironment has make build one architecture with the bed's own flags, so that it only has to
+// link, and push without TLS and with none of the user's credentials.
+func publishEnvironment(t *testing.T) []string {
+	return append(os.Environ(), "MAKEFLAGS=", "CHART_REGISTRY=", "PLAIN_HTTP=1", "DOCKER_CONFIG="+t.TempDir(),
+		"ARCHES="+runtime.GOARCH, "RELEASE_GOFLAGS=-buildvcs=false "+os.Getenv("GOFLAGS"))
 }
 
 // startRegistry returns the address of a registry that ends with the test.
