@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,14 +13,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // The two kinds of webhook configuration.
 var (
-	MutatingWebhooks   = Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "mutatingwebhookconfigurations"}
-	ValidatingWebhooks = Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingwebhookconfigurations"}
+	MutatingWebhooks   = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "mutatingwebhookconfigurations"}
+	ValidatingWebhooks = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingwebhookconfigurations"}
 )
 
 // The names of genstamp's own webhooks.
@@ -34,6 +34,16 @@ const (
 type Webhooks struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Webhooks          []admissionv1.ValidatingWebhook `json:"webhooks"`
+}
+
+// Named returns the webhook of that name, or the zero value.
+func (c Webhooks) Named(name string) admissionv1.ValidatingWebhook {
+	for _, webhook := range c.Webhooks {
+		if webhook.Name == name {
+			return webhook
+		}
+	}
+	return admissionv1.ValidatingWebhook{}
 }
 
 // Foreign returns the webhooks that are not genstamp's own.
@@ -73,7 +83,7 @@ func Decode[T any](data []byte) (object T, err error) {
 // Installation is genstamp as a cluster runs it.
 type Installation struct {
 	// Key is that of its Service, and of its ConfigMap.
-	Key
+	object.Key
 	// The configurations that hold StampWebhook and CRDWebhook. One of them may be nil.
 	Stamp, CRDs *Webhooks
 }
@@ -92,11 +102,11 @@ func (c *Client) Installation(ctx context.Context) (*Installation, error) {
 				continue
 			}
 			if service := webhook.ClientConfig.Service; service != nil {
-				found.Key = Key{Namespace: service.Namespace, Name: service.Name}
+				found.Key = object.Key{Namespace: service.Namespace, Name: service.Name}
 			}
 		}
 	}
-	for _, kind := range []Kind{MutatingWebhooks, ValidatingWebhooks} {
+	for _, kind := range []object.Kind{MutatingWebhooks, ValidatingWebhooks} {
 		if _, err := List(ctx, c, Query{Kind: kind}, Decode[Webhooks], note); err != nil {
 			return nil, fmt.Errorf("listing %s: %w", kind.Plural, err)
 		}
@@ -107,40 +117,26 @@ func (c *Client) Installation(ctx context.Context) (*Installation, error) {
 	return &found, nil
 }
 
-// InstalledConfig reads the configuration that the chart last installed.
-func (c *Client) InstalledConfig(ctx context.Context, installed *Installation) (cfg *config.Config, err error) {
-	configMap, err := Get(ctx, c, Ref{Kind: Kind{Version: "v1", Plural: "configmaps"}, Key: installed.Key}, Decode[corev1.ConfigMap])
-	if err == nil {
-		cfg, err = config.Parse([]byte(configMap.Data["config.yaml"]))
+const configFile = "config.yaml"
+
+// InstalledConfig reads the configuration that the chart last installed. A newer chart's keys are no error.
+func (c *Client) InstalledConfig(ctx context.Context, installed *Installation) (*config.Config, error) {
+	files, err := c.installedFiles(ctx, installed)
+	if err != nil {
+		return nil, err
 	}
+	cfg, err := config.ParseLenient([]byte(files[configFile]))
 	if err != nil {
 		return nil, fmt.Errorf("reading ConfigMap %s: %w", installed.Key, err)
 	}
 	return cfg, nil
 }
 
-var celString = regexp.MustCompile(`"([^"]+)"`)
-
-// GroupsIn reads back the groups and *.suffixes from which the chart made a match condition.
-func GroupsIn(webhook admissionv1.ValidatingWebhook, condition string) (groups []string) {
-	for _, c := range webhook.MatchConditions {
-		if c.Name != condition {
-			continue
-		}
-		for _, match := range celString.FindAllStringSubmatch(c.Expression, -1) {
-			if strings.HasPrefix(match[1], ".") {
-				match[1] = "*" + match[1]
-			}
-			groups = append(groups, match[1])
-		}
+func (c *Client) installedFiles(ctx context.Context, installed *Installation) (map[string]string, error) {
+	ref := object.Ref{Kind: object.Kind{Version: "v1", Plural: "configmaps"}, Key: installed.Key}
+	configMap, err := Get(ctx, c, ref, Decode[corev1.ConfigMap])
+	if err != nil {
+		return nil, fmt.Errorf("reading ConfigMap %s: %w", installed.Key, err)
 	}
-	return groups
-}
-
-// Bypass returns the groups and *.suffixes whose CRDs never reach the webhook.
-func (i *Installation) Bypass() []string {
-	if i.CRDs == nil {
-		return []string{"*"}
-	}
-	return GroupsIn(i.CRDs.Webhooks[0], "not-bypassed")
+	return configMap.Data, nil
 }

@@ -66,6 +66,7 @@ func TestDoctor(t *testing.T) {
 		{"it sums up what it may not see", s.withFewRights},
 		{"its values keep the stamp from restarting pods and from being denied", s.installValues},
 		{"after the install it finds what webhooks do with the bump", s.afterInstall},
+		{"it infers the facts that a released chart does not publish", s.factsOfAReleasedChart},
 		{"its next values leave nothing to do", s.upgradeValues},
 		{"it turns history off for a policy that lists the other keys", s.historyPolicy},
 		{"it does not blame the webhook for passing over a skipped user", s.asSkippedUser},

@@ -16,3 +16,4 @@ metadata:
 data:
   config.yaml: |
     {{- toYaml $config | nindent 4 }}
+  {{- include "genstamp.publishedFacts" . | nindent 2 }}

@@ -58,7 +58,8 @@ func (r *run) adoptInstallation(ctx context.Context, client *kube.Client) (notes
 	bypass := "the CRD webhook is turned off in this cluster; this is what it would say"
 	if installed.CRDs != nil {
 		bypass = "using the installed bypass list: CRDs of its groups pass unjudged"
-		r.bypass = installed.Bypass()
+		facts, _ := client.InstalledFacts(ctx, installed) // The webhook itself shows the list, if nothing else can be read.
+		r.bypass = facts.Bypass
 	}
 	return []string{"using " + source, bypass}
 }

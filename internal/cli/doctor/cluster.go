@@ -3,20 +3,15 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
-	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
@@ -24,7 +19,6 @@ import (
 
 var (
 	namespaceKind = kube.Kind{Version: "v1", Plural: "namespaces"}
-	clusterRoles  = kube.Kind{Group: rbacv1.GroupName, Version: "v1", Plural: "clusterroles"}
 	policies      = kube.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicies"}
 	bindings      = kube.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicybindings"}
 )
@@ -40,10 +34,7 @@ type cluster struct {
 	// config is the user's configuration. running is the webhook's, which also has what the chart adds.
 	config, running *config.Config
 	scope           scope
-	bypass          []string
-	monitorGroups   []string // those of the installed monitor
-	// cannotRegister is true if the installed webhook could not write its own rules.
-	cannotRegister bool
+	facts           kube.Facts
 	// unreadSettings says why the installed settings are not known. Values would then erase some.
 	unreadSettings error
 
@@ -70,7 +61,7 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
 func readCluster(ctx context.Context, client *kube.Client, given *config.Config) (*cluster, error) {
-	c := &cluster{namespaces: map[string]labels.Set{}, scope: defaultScope(), bypass: catalogue.PlatformCRDs.Groups()}
+	c := &cluster{namespaces: map[string]labels.Set{}, facts: kube.DefaultFacts()}
 	_, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, kube.ParseDefinition, func(d kube.Definition) { c.definitions = append(c.definitions, d) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
@@ -81,11 +72,12 @@ func readCluster(ctx context.Context, client *kube.Client, given *config.Config)
 	if c.unreadSettings = c.readInstallation(ctx, client, given); c.unreadSettings != nil {
 		c.gaps = append(c.gaps, readGap("genstamp's settings", c.unreadSettings))
 	}
+	c.scope = newScope(c.facts, c.installed)
 	switch {
 	case given != nil:
 		c.config = given
 	case c.running != nil:
-		c.config = withoutChartOverrides(*c.running)
+		c.config = withoutAddedOverrides(*c.running, c.facts)
 	default:
 		c.config = config.Default()
 	}
@@ -131,58 +123,18 @@ func (c *cluster) readInstallation(ctx context.Context, client *kube.Client, giv
 	if c.installed, err = client.Installation(ctx); c.installed == nil {
 		return err
 	}
-	if c.installed.Stamp != nil {
-		c.scope = installedScope(c.installed.Stamp)
-	}
+	c.facts, err = client.InstalledFacts(ctx, c.installed)
 	var configErr error
 	if c.running, configErr = client.InstalledConfig(ctx, c.installed); given != nil {
 		configErr = nil
 	}
-	if c.installed.CRDs != nil {
-		c.bypass = c.installed.Bypass()
-	}
-	return errors.Join(configErr, c.readWebhookRights(ctx, client), c.readMonitor(ctx, client))
+	return cmp.Or(configErr, err)
 }
 
-// readWebhookRights tells the first release, and one with no rights, by its not watching CRDs.
-func (c *cluster) readWebhookRights(ctx context.Context, client *kube.Client) error {
-	rules, err := readRole(ctx, client, c.installed.Name)
-	c.cannotRegister = !slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, kube.CRDs.Plural) })
-	return err
-}
-
-// readRole returns the rules of a ClusterRole, or none if it does not exist.
-func readRole(ctx context.Context, client *kube.Client, name string) ([]rbacv1.PolicyRule, error) {
-	role, err := kube.Get(ctx, client, kube.Ref{Kind: clusterRoles, Key: kube.Key{Name: name}}, kube.Decode[rbacv1.ClusterRole])
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return role.Rules, err
-}
-
-// readMonitor takes the monitor's groups from its rights, which the chart makes from them.
-func (c *cluster) readMonitor(ctx context.Context, client *kube.Client) error {
-	rules, err := readRole(ctx, client, c.installed.Name+"-monitor")
-	for _, rule := range rules {
-		if slices.Contains(rule.Verbs, "watch") && !slices.Contains(rule.Resources, kube.CRDs.Plural) {
-			c.monitorGroups = append(c.monitorGroups, rule.APIGroups...)
-		}
-	}
-	return err
-}
-
-// firstChartOverrides are what the first release's chart appended to the user's overrides. The
-// catalogue has taken their place, and would lose to them if they became the user's own.
-var firstChartOverrides = []config.StampOverride{
-	{Match: config.Match{"*.knative.dev", "*.tekton.dev"}, GenerationBump: new(false)},
-	{Match: config.Match{"*.opentelemetry.io"}, Enabled: new(false)},
-}
-
-func withoutChartOverrides(cfg config.Config) *config.Config {
-	overrides := cfg.Stamp.Overrides
-	if own := len(overrides) - len(firstChartOverrides); own >= 0 && reflect.DeepEqual(overrides[own:], firstChartOverrides) {
-		cfg.Stamp.Overrides = overrides[:own]
-	}
+// withoutAddedOverrides drops the chart's overrides, which would outlive their cause if they became the user's own.
+func withoutAddedOverrides(cfg config.Config, facts kube.Facts) *config.Config {
+	cfg.CRDs.Overrides = cfg.CRDs.Overrides[:max(0, len(cfg.CRDs.Overrides)-facts.AddedCRDOverrides)]
+	cfg.Stamp.Overrides = cfg.Stamp.Overrides[:max(0, len(cfg.Stamp.Overrides)-facts.AddedStampOverrides)]
 	return &cfg
 }
 

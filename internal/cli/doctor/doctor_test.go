@@ -149,11 +149,11 @@ func TestWhyADryRunShowedNothing(t *testing.T) {
 	}
 }
 
-func TestValuesKeepTheUsersOverridesAndNotTheFirstCharts(t *testing.T) {
+func TestValuesKeepTheUsersOverridesAndNotTheCharts(t *testing.T) {
 	installed := parse(t, config.Parse, `stamp: {overrides: [{match: [a.example.com], copyTo: []},
   {match: ["*.knative.dev", "*.tekton.dev"], generationBump: false}, {match: ["*.opentelemetry.io"], enabled: false}]}`)
 	var out strings.Builder
-	if err := (&report{cluster: &cluster{config: withoutChartOverrides(*installed)}}).writeValues(&out); err != nil {
+	if err := (&report{cluster: &cluster{config: withoutAddedOverrides(*installed, kube.Facts{AddedStampOverrides: 2})}}).writeValues(&out); err != nil {
 		t.Fatal(err)
 	}
 	if text := out.String(); !strings.Contains(text, "- a.example.com\n        copyTo: []\n") || strings.Contains(text, "knative") {

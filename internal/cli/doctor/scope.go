@@ -8,8 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"genstamp.io/genstamp/internal/core/catalogue"
-	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
@@ -42,33 +40,15 @@ type scope struct {
 	selectors
 }
 
-// defaultScope is that of the chart's default values.
-func defaultScope() scope {
-	return scope{
-		rules: []admissionv1.Rule{
-			{APIGroups: []string{kube.WorkloadGroup}, Resources: kube.WorkloadPlurals()},
-			{APIGroups: []string{"*"}, Resources: []string{"*"}},
-		},
-		skippedGroups: catalogue.PlatformObjects.Groups(),
-		selectors: newSelectors(&metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
-			Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{metav1.NamespaceSystem, corev1.NamespaceNodeLease},
-		}}}, nil),
+// newScope takes the selectors of the chart's default values unless the stamp webhook is installed.
+func newScope(facts kube.Facts, installed *kube.Installation) scope {
+	webhook := admissionv1.ValidatingWebhook{NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
+		Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{metav1.NamespaceSystem, corev1.NamespaceNodeLease},
+	}}}}
+	if installed != nil && installed.Stamp != nil {
+		webhook = installed.Stamp.Named(kube.StampWebhook)
 	}
-}
-
-func installedScope(configuration *kube.Webhooks) scope {
-	i := slices.IndexFunc(configuration.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return w.Name == kube.StampWebhook })
-	webhook := configuration.Webhooks[i]
-	// Dynamic rules no longer show which groups came from a wildcard, but the request for them does.
-	request, err := registration.Parse(configuration.Annotations[registration.Key])
-	if err != nil {
-		request = registration.Request{Rules: webhook.Rules, SkipGroups: kube.GroupsIn(webhook, "not-skipped-group")}
-	}
-	s := scope{skippedGroups: request.SkipGroups, selectors: newSelectors(webhook.NamespaceSelector, webhook.ObjectSelector)}
-	for _, rule := range request.Rules {
-		s.rules = append(s.rules, rule.Rule)
-	}
-	return s
+	return scope{facts.StampRules, facts.SkipGroups, newSelectors(webhook.NamespaceSelector, webhook.ObjectSelector)}
 }
 
 // takes reports whether a kind's objects reach the webhook, if the selectors let them. A rule for

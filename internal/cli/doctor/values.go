@@ -68,7 +68,7 @@ func (r *report) writeValues(w io.Writer) error {
 		fmt.Fprintln(w, "# Part of the cluster could not be read or tried. `genstamp doctor` says which.")
 	}
 	registration := "dynamic"
-	if c.cannotRegister {
+	if !c.facts.CanRegister {
 		registration = "" // Its pods would leave the rules empty until new ones are ready.
 	}
 	encoder := yaml.NewEncoder(w)
@@ -93,7 +93,7 @@ func history(findings []finding, chosen int) int {
 
 // crdOverrides puts the baseline first, since the first match wins.
 func crdOverrides(c *cluster, now time.Time) (overrides []crdOverride) {
-	if match := baseline(c.definitions, c.config.CRDs, c.bypass, now); len(match) > 0 {
+	if match := baseline(c.definitions, c.config.CRDs, c.facts.Bypass, now); len(match) > 0 {
 		overrides = append(overrides, crdOverride{Match: match, Level: config.Warn, Reason: "in the baseline"})
 	}
 	for _, o := range c.config.CRDs.Overrides {
@@ -141,7 +141,7 @@ func stampOverrides(findings []finding, existing []config.StampOverride) (overri
 // monitorGroups returns the groups in which stale status can be seen, and those of the wake rules.
 // An installed monitor keeps its groups, since each is a right that somebody chose to grant.
 func monitorGroups(c *cluster) []string {
-	groups := slices.Clone(c.monitorGroups)
+	groups := slices.Clone(c.facts.Monitor.APIGroups)
 	if len(groups) == 0 {
 		groups = append(groups, kube.WorkloadGroup)
 		for _, d := range c.definitions {
