@@ -110,18 +110,18 @@ type Annotation struct {
 }
 
 // Annotate writes a, and returns the object as admission left it.
-func (c *Client) Annotate(ctx context.Context, ref Ref, a Annotation) (Object, error) {
+func Annotate[T any](ctx context.Context, c *Client, ref Ref, a Annotation, parse Parser[T]) (none T, err error) {
 	patch, err := json.Marshal(struct {
 		Metadata Annotation `json:"metadata"`
 	}{a})
 	if err != nil {
-		return Object{}, err
+		return none, err
 	}
 	request := c.rest.Patch(types.MergePatchType).Param("fieldManager", stamp.FieldManager).Body(patch)
 	if a.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
-	return send(ctx, c, addressOf(ref, request), ParseObject)
+	return send(ctx, c, addressOf(ref, request), parse)
 }
 
 // Create writes a new object.

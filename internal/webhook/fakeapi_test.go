@@ -20,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/certs"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/kube"
 )
@@ -55,7 +56,7 @@ func (api *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api.mu.Lock()
 	defer api.mu.Unlock()
 	w.Header().Set("Content-Type", "application/json")
-	if path.Base(r.URL.Path) == kube.CRDs.Plural {
+	if path.Base(r.URL.Path) == object.CRDs.Plural {
 		var list metav1.PartialObjectMetadataList
 		for _, name := range api.crds {
 			list.Items = append(list.Items, metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: name}})

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/ptr"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/kube"
 )
@@ -43,13 +44,13 @@ type registrar struct {
 	probed       chan struct{} // closed when a readiness probe has passed
 	notePassed   func()
 	readySince   time.Time
-	surplusSince map[kube.Kind]time.Time // while the rules name a group that the watch does not show
-	lastProblem  map[kube.Kind]string
+	surplusSince map[object.Kind]time.Time // while the rules name a group that the watch does not show
+	lastProblem  map[object.Kind]string
 }
 
 func newRegistrar(v *view, registry prometheus.Registerer, log *zap.Logger) *registrar {
 	r := &registrar{
-		view: v, log: log, narrowingDelay: narrowingDelay, probed: make(chan struct{}), surplusSince: map[kube.Kind]time.Time{}, lastProblem: map[kube.Kind]string{},
+		view: v, log: log, narrowingDelay: narrowingDelay, probed: make(chan struct{}), surplusSince: map[object.Kind]time.Time{}, lastProblem: map[object.Kind]string{},
 		registered: promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{
 			Name: "genstamp_webhook_registered", Help: "0 while a webhook configuration lacks the rules that the replicas should write.",
 		}, []string{"configuration"}),
@@ -124,12 +125,12 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 	if len(patch) == 0 {
 		return nil
 	}
-	return r.view.client.PatchVersion(ctx, kube.Ref{Kind: kind, Key: kube.Key{Name: r.view.ownName}}, stored.own.ResourceVersion, rulesManager, patch)
+	return r.view.client.PatchVersion(ctx, object.Ref{Kind: kind, Key: object.Key{Name: r.view.ownName}}, stored.own.ResourceVersion, rulesManager, patch)
 }
 
 // groupsToRegister returns the groups of the installed CRDs. A replica's watch may lag behind the
 // one that added a group, so a registered group stays until the API server itself says that it is gone.
-func (r *registrar) groupsToRegister(ctx context.Context, kind kube.Kind, request registration.Request, stored *kube.Webhooks) ([]string, error) {
+func (r *registrar) groupsToRegister(ctx context.Context, kind object.Kind, request registration.Request, stored *kube.Webhooks) ([]string, error) {
 	watched := r.view.crdGroups()
 	widened := slices.Clone(watched)
 	for _, webhook := range stored.Webhooks {
@@ -172,7 +173,7 @@ func withoutOwnership(stored *kube.Webhooks) []kube.Operation {
 }
 
 // report logs a problem once. After a conflict, or a deletion, the watch brings the newer state.
-func (r *registrar) report(kind kube.Kind, err error) {
+func (r *registrar) report(kind object.Kind, err error) {
 	switch {
 	case err == nil:
 		delete(r.lastProblem, kind)

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 )
@@ -31,7 +32,7 @@ type webhooks struct {
 
 func newView(o Options, log *zap.Logger) (*view, error) {
 	v := &view{ownName: o.Certs.WebhookConfiguration, changed: make(chan struct{}, 1)}
-	v.crds = newMirror(kube.Query{Kind: kube.CRDs, MetadataOnly: true}, parseCRD, v.changed, log)
+	v.crds = newMirror(kube.Query{Kind: object.CRDs, MetadataOnly: true}, parseCRD, v.changed, log)
 	v.mutating = newMirror(kube.Query{Kind: kube.MutatingWebhooks}, v.parseWebhooks, v.changed, log)
 	v.validating = newMirror(kube.Query{Kind: kube.ValidatingWebhooks}, v.parseWebhooks, v.changed, log)
 	if !o.hasCluster() {

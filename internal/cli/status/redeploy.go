@@ -149,7 +149,6 @@ func (r *redeployCommand) redeploy(cmd *cobra.Command, client *kube.Client, targ
 // annotate sends the request, and returns the object as it was just before and just after.
 func (r *redeployCommand) annotate(ctx context.Context, client *kube.Client, target liveObject) (before, after kube.Object, err error) {
 	before = target.Object
-	settings := r.config.Stamp.SettingsOf(target.Ref.Kind.Resource())
 	err = retry.RetryOnConflict(apiwait.Backoff{Steps: mostAttempts}, func() (err error) {
 		if redeploy.AnsweredInAdvance(before.Object) {
 			return fmt.Errorf("its status already names generation %d, as after a restore, "+
@@ -157,7 +156,7 @@ func (r *redeployCommand) annotate(ctx context.Context, client *kube.Client, tar
 		}
 		request := redeploy.Request(before, r.id)
 		request.DryRun = r.dryRun == serverDryRun
-		if after, err = redeploy.Send(ctx, client, target.Ref, settings, before, request); !apierrors.IsConflict(err) {
+		if after, err = redeploy.Send(ctx, client, target.Ref, r.config.Stamp, before, request); !apierrors.IsConflict(err) {
 			return err
 		}
 		var unread error

@@ -5,6 +5,7 @@ package redeploy
 import (
 	"slices"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/freshness"
@@ -12,7 +13,7 @@ import (
 
 // Request returns the write that redeploys o as id. It conflicts if o has changed since it was read,
 // so a rise in generation is its own doing.
-func Request(o kube.Object, id string) kube.Annotation {
+func Request(o object.Object, id string) kube.Annotation {
 	return kube.Annotation{UID: o.UID, ResourceVersion: o.ResourceVersion, Values: map[string]string{stamp.RedeployKey: id}}
 }
 
@@ -30,7 +31,7 @@ const (
 )
 
 // Obstacle says why a request for id left the generation where it was. It is empty if the generation rose.
-func Obstacle(kind kube.Kind, id string, before, after kube.Object) string {
+func Obstacle(kind object.Kind, id string, before, after object.Object) string {
 	switch {
 	case after.Terminating:
 		return beingDeleted
@@ -39,9 +40,9 @@ func Obstacle(kind kube.Kind, id string, before, after kube.Object) string {
 	case before.Redeploy == id:
 		return "it was already redeployed with this ID"
 	case after.Redeploy != id && stamp.IsCustom(kind.Group):
-		return "this kind holds none of genstamp's annotations, and generationBump is off for it"
+		return "this object holds none of genstamp's annotations, and generationBump is off for it"
 	case after.Redeploy != id:
-		return "this kind holds none of genstamp's annotations, and nothing else can move the generation of a " + kind.Kind
+		return "this object holds none of genstamp's annotations, and nothing else can move the generation of a " + kind.Kind
 	case !stamp.IsCustom(kind.Group):
 		return "no annotation moves the generation of a " + kind.Kind
 	case after.Owned: // It gets no ID, so the reply cannot tell these apart.

@@ -1,42 +1,44 @@
 package redeploy
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 var (
-	databases    = kube.Kind{Group: "example.com", Plural: "databases", Kind: "Database"}
-	statefulSets = kube.Kind{Group: "apps", Plural: "statefulsets", Kind: "StatefulSet"}
+	databases    = object.Kind{Group: "example.com", Plural: "databases", Kind: "Database"}
+	statefulSets = object.Kind{Group: "apps", Plural: "statefulsets", Kind: "StatefulSet"}
 )
 
-func object(generation int64, redeploy, id string) kube.Object {
-	return kube.Object{Object: freshness.Object{Generation: generation}, Redeploy: redeploy, CorrelationID: id}
+func at(generation int64, redeploy, id string) object.Object {
+	return object.Object{Object: freshness.Object{Generation: generation}, Redeploy: redeploy, CorrelationID: id}
 }
 
 // The rows of the table in docs/reference/redeploy.md. Each asks for the ID "new".
 func TestWhyAGenerationDidNotRise(t *testing.T) {
-	deleted, owned := object(2, "new", "old"), object(1, "new", "old")
+	deleted, owned := at(2, "new", "old"), at(1, "new", "old")
 	deleted.Terminating, owned.Owned = true, true
 	for _, c := range []struct {
 		situation     string
-		kind          kube.Kind
-		before, after kube.Object
+		kind          object.Kind
+		before, after object.Object
 		want          string
 	}{
-		{"it rose", databases, object(1, "", "old"), object(2, "new", "new"), ""},
-		{"the same ID again", databases, object(1, "new", "new"), object(1, "new", "new"), "it was already redeployed with this ID"},
-		{"the webhook is down", databases, object(1, "", "old"), object(1, "new", "old"), "it was not stamped: the webhook is not installed"},
-		{"generationBump is off", databases, object(1, "", "old"), object(1, "new", "new"), "it got a new ID, but generationBump is off"},
-		{"either, on an owned object", databases, object(1, "", "old"), owned, "generationBump is off for this kind, or the webhook"},
-		{"a StatefulSet", statefulSets, object(1, "", "old"), object(1, "new", "new"), "no annotation moves the generation of a StatefulSet"},
-		{"an unstamped kind", databases, object(1, "", ""), object(2, "", ""), ""},
-		{"an unstamped kind with generationBump off", databases, object(1, "old", ""), object(1, "old", ""), "this kind holds none of genstamp's annotations, and generationBump is off"},
-		{"an unstamped StatefulSet", statefulSets, object(1, "", ""), object(1, "", ""), "this kind holds none of genstamp's annotations, and nothing else can move"},
-		{"it is being deleted", databases, object(1, "", "old"), deleted, "the object is being deleted"},
+		{"it rose", databases, at(1, "", "old"), at(2, "new", "new"), ""},
+		{"the same ID again", databases, at(1, "new", "new"), at(1, "new", "new"), "it was already redeployed with this ID"},
+		{"the webhook is down", databases, at(1, "", "old"), at(1, "new", "old"), "it was not stamped: the webhook is not installed"},
+		{"generationBump is off", databases, at(1, "", "old"), at(1, "new", "new"), "it got a new ID, but generationBump is off"},
+		{"either, on an owned object", databases, at(1, "", "old"), owned, "generationBump is off for this kind, or the webhook"},
+		{"a StatefulSet", statefulSets, at(1, "", "old"), at(1, "new", "new"), "no annotation moves the generation of a StatefulSet"},
+		{"an unstamped kind", databases, at(1, "", ""), at(2, "", ""), ""},
+		{"an unstamped kind with generationBump off", databases, at(1, "old", ""), at(1, "old", ""), "this object holds none of genstamp's annotations, and generationBump is off"},
+		{"an unstamped StatefulSet", statefulSets, at(1, "", ""), at(1, "", ""), "this object holds none of genstamp's annotations, and nothing else can move"},
+		{"it is being deleted", databases, at(1, "", "old"), deleted, "the object is being deleted"},
 	} {
 		if got := Obstacle(c.kind, "new", c.before, c.after); !strings.HasPrefix(got, c.want) || (got == "") != (c.want == "") {
 			t.Errorf("%s: got %q, want %q", c.situation, got, c.want)
@@ -44,10 +46,39 @@ func TestWhyAGenerationDidNotRise(t *testing.T) {
 	}
 }
 
-func TestARefusalDoesNotBlameAWebhookThatAnswered(t *testing.T) {
-	for id, want := range map[string]string{"old": "did not answer", "new": "stamps this kind all the same"} {
-		if err := keyStays(object(1, "", "old"), object(1, "new", id), true); !IsRefusal(err) || !strings.Contains(err.Error(), want) {
-			t.Errorf("with the ID %s: %v", id, err)
+func TestWhenADryRunForbidsTheWrite(t *testing.T) {
+	known := config.Stamp{Scope: config.ScopeKnown}
+	const (
+		requested = `"annotations": {"genstamp.io/redeploy": "new"}`
+		byTofu    = `"managedFields": [{"manager": "Terraform", "fieldsV1": {"f:spec": {}}}]`
+		mirror    = `{"annotations":{"genstamp.io/redeploy":"new"}}`
+	)
+	for _, c := range []struct {
+		situation      string
+		cfg            config.Stamp
+		earlier        string // the request that the object holds
+		metadata, spec string
+		want           string
+	}{
+		{"stamped", config.Stamp{}, "", requested, `{}`, ""},
+		{"stamped and mirrored", config.Stamp{}, "", requested, mirror, ""},
+		{"taken off", known, "", `"managedFields": [{"fieldsV1": {"f:metadata": {"f:annotations": {"f:genstamp.io/redeploy": {}}}}}]`, `{}`, ""},
+		{"not taken off", known, "", requested, `{}`, "did not answer"},
+		{"not taken off Terraform's object", config.Stamp{PlainManagers: []string{"Terraform"}}, "", requested + "," + byTofu, `{}`, "did not answer"},
+		{"stamped after all", known, "", `"annotations": {"genstamp.io/redeploy": "new", "genstamp.io/correlation-id": "new"}`, `{}`, "stamps this kind all the same"},
+		{"mirrored first", known, "", `"name": "a"`, mirror, mirroredFirst},
+		{"mirrored first, as a list", known, "", `"name": "a"`, `{"env": ["genstamp.io/redeploy=new"]}`, mirroredFirst},
+		{"mirrored first, under a configuration that is not the webhook's", config.Stamp{}, "", `"name": "a"`, mirror, mirroredFirst},
+		{"mirrored over an earlier request", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, mirror, mirroredFirst},
+		{"only an earlier request is mirrored", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, strings.Replace(mirror, "new", "old", 1), ""},
+	} {
+		before := at(1, c.earlier, "")
+		after, err := readReply(fmt.Appendf(nil, `{"metadata": {"generation": 2, %s}, "spec": %s}`, c.metadata, c.spec), c.cfg, databases, before, "new")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := after.leftTrace(before, true); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s: got %v, want %q", c.situation, err, c.want)
 		}
 	}
 }
@@ -72,7 +103,7 @@ func TestAStatusThatAlreadyNamesTheNextGeneration(t *testing.T) {
 }
 
 func TestARequestHoldsOnlyForTheObjectAsItWasRead(t *testing.T) {
-	got := Request(kube.Object{UID: "u", ResourceVersion: "7"}, "new")
+	got := Request(object.Object{UID: "u", ResourceVersion: "7"}, "new")
 	if got.UID != "u" || got.ResourceVersion != "7" || len(got.Values) != 1 || got.Values["genstamp.io/redeploy"] != "new" {
 		t.Errorf("got %+v", got)
 	}

@@ -1,13 +1,17 @@
 package redeploy
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -19,49 +23,87 @@ func (r Refusal) Unwrap() error { return r.error }
 // IsRefusal reports whether err holds a Refusal.
 func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
 
+// IsStamped reports whether the webhook gives an object, as JSON, genstamp's annotations.
+func IsStamped(cfg config.Stamp, resource string, data []byte) bool {
+	settings := cfg.SettingsOf(resource)
+	if cfg.HasPlainManagers() {
+		settings = settings.ForManagers(cfg, stamp.Read(jsonscan.NewReader(data)).SpecManagers())
+	}
+	return settings.Enabled
+}
+
 // Send writes a request for the object before, and returns the object as admission left it.
 //
-// On a kind that is not stamped, a new annotation may restart pods. The webhook takes the request
-// off again there, so Send writes only after a dry run has shown that it does.
-func Send(ctx context.Context, client *kube.Client, ref kube.Ref, settings config.StampSettings, before kube.Object, request kube.Annotation) (after kube.Object, err error) {
-	dryRuns := []bool{request.DryRun}
-	if !settings.Enabled && !request.DryRun {
-		dryRuns = []bool{true, false}
+// On an object that is not stamped, a new annotation may restart pods. The webhook takes the request
+// off again there, so Send writes only after a dry run has shown that no trace of it stays.
+func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.Stamp, before object.Object, request kube.Annotation) (object.Object, error) {
+	id := request.Values[stamp.RedeployKey]
+	parse := func(data []byte) (reply, error) { return readReply(data, cfg, ref.Kind, before, id) }
+	dryRuns := []bool{true, false}
+	if request.DryRun {
+		dryRuns = []bool{true}
 	}
+	var after reply
 	for _, request.DryRun = range dryRuns {
-		if after, err = client.Annotate(ctx, ref, request); err != nil {
-			return after, explainDenial(ref.Kind, settings, err)
+		var err error
+		after, err = kube.Annotate(ctx, client, ref, request, parse)
+		if err != nil {
+			return after.Object, explainDenial(ctx, client, ref, cfg, request, err)
 		}
-		if !settings.Enabled && after.Redeploy != before.Redeploy {
-			return after, keyStays(before, after, request.DryRun)
+		if err := after.leftTrace(before, request.DryRun); err != nil {
+			return after.Object, Refusal{err}
 		}
 	}
-	return after, nil
+	return after.Object, nil
 }
 
-func keyStays(before, after kube.Object, dryRun bool) error {
-	why := "would stay, so nothing was written: "
+// reply is the object as admission left it.
+type reply struct {
+	object.Object
+
+	stamped  bool // by the configuration
+	mirrored bool // the request is somewhere outside metadata
+}
+
+func readReply(data []byte, cfg config.Stamp, kind object.Kind, before object.Object, id string) (r reply, err error) {
+	r.Object, err = object.Parse(data)
+	r.stamped = IsStamped(cfg, kind.Resource(), data)
+	// A mirror of an earlier request may still be there, so then only this one's value counts.
+	trace := []byte(stamp.RedeployKey)
+	if before.Redeploy != "" {
+		quoted, _ := json.Marshal(id)
+		trace = fmt.Appendf(nil, "%q:%s", stamp.RedeployKey, quoted)
+	}
+	members := jsonscan.NewReader(data)
+	for name := range members.Members() {
+		if string(name) != "metadata" && string(name) != "status" {
+			r.mirrored = r.mirrored || bytes.Contains(members.Raw(), trace)
+		}
+	}
+	return r, err
+}
+
+// leftTrace returns an error if the request stays anywhere in an object that must not hold it.
+// The webhook's taking it off shows such an object too, where the configuration at hand is another.
+func (r reply) leftTrace(before object.Object, dryRun bool) error {
+	takenOff := r.Redeploy == before.Redeploy
+	var why string
 	switch {
-	case !dryRun:
-		why = "has stayed, as the webhook answered the dry run and not the write. Its operator may now restart pods, and again when the key is removed"
-	case after.Terminating:
-		why += beingDeleted
-	case after.CorrelationID != before.CorrelationID:
-		why += "the webhook stamps this kind all the same. If its configuration sets `enabled: true` here, pass that with --config"
+	case r.mirrored && takenOff && r.Generation > before.Generation:
+		why = mirroredFirst
+	case r.stamped || takenOff:
+		return nil
+	case r.Terminating:
+		why = beingDeleted
+	case r.CorrelationID != before.CorrelationID:
+		why = "the webhook stamps this kind all the same. If its configuration sets `enabled: true` here, pass that with --config"
 	default:
-		why += unanswered
+		why = unanswered
 	}
-	return Refusal{fmt.Errorf("this kind must hold none of genstamp's annotations, and %s %s", stamp.RedeployKey, why)}
+	if !dryRun {
+		return fmt.Errorf("this object must hold none of genstamp's annotations, and %s has stayed, as the webhook answered the dry run and not the write. Its operator may now restart pods, and again when the key is removed", stamp.RedeployKey)
+	}
+	return fmt.Errorf("this object must hold none of genstamp's annotations, and %s would stay, so nothing was written: %s", stamp.RedeployKey, why)
 }
 
-// explainDenial points at the bump, which another webhook sees though the user never sent it.
-func explainDenial(kind kube.Kind, settings config.StampSettings, err error) error {
-	remedy := "set `generationBump: false` for " + kind.Resource() + " in stamp.overrides"
-	switch text := err.Error(); {
-	case strings.Contains(text, stamp.BumpField):
-		return Refusal{fmt.Errorf("another webhook refuses the field %s, which genstamp adds to raise the generation; %s: %w", stamp.BumpField, remedy, err)}
-	case strings.Contains(text, "admission webhook") && strings.Contains(text, "denied the request") && stamp.IsCustom(kind.Group) && settings.GenerationBump:
-		return Refusal{fmt.Errorf("another webhook denied the write. If it refuses unknown fields, such as the one that raises the generation, %s: %w", remedy, err)}
-	}
-	return err
-}
+const mirroredFirst = "another webhook copies annotations into the spec before genstamp can take this one off"

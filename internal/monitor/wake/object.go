@@ -7,17 +7,19 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/kube/redeploy"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // Object is what the monitor keeps of an object. Only a counterpart has references or a record.
 type Object struct {
-	kube.Object
+	object.Object
 	references []source
 	record     record
-	unstamped  bool // its kind must hold none of genstamp's annotations, so it has no record
+	unstamped  bool // it must hold none of genstamp's annotations, so it has no record
 }
 
 func (o Object) refersTo(s source) bool {
@@ -38,21 +40,20 @@ func (o Object) mayHaveMissed(live liveSource) bool {
 }
 
 // Parser returns the parser for the objects of a <plural>.<group>, which adds to what base reads.
-func Parser(cfg *config.Config, resource string, base kube.Parser[kube.Object]) kube.Parser[Object] {
+func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]) kube.Parser[Object] {
 	rules := slices.DeleteFunc(slices.Clone(cfg.Wake), func(rule config.WakeRule) bool { return rule.Redeploy != resource })
-	unstamped := !cfg.Stamp.SettingsOf(resource).Enabled
 	return func(data []byte) (o Object, err error) {
 		if o.Object, err = base(data); err != nil || len(rules) == 0 {
 			return o, err
 		}
-		for _, found := range namesAt(jsonscan.NewReader(data), []string{"metadata", "annotations", RecordKey}) {
-			o.record = parseRecord(found.Name)
-		}
-		if o.unstamped = unstamped; unstamped {
-			o.record = nil // One from before is never brought up to date, and would cause a wake at each start.
+		o.unstamped = !redeploy.IsStamped(cfg.Stamp, resource, data)
+		if !o.unstamped { // A record from before is never brought up to date, and would cause a wake at each start.
+			for _, found := range namesAt(jsonscan.NewReader(data), []string{"metadata", "annotations", RecordKey}) {
+				o.record = parseRecord(found.Name)
+			}
 		}
 		for _, rule := range rules {
-			keys := []kube.Key{o.Key}
+			keys := []object.Key{o.Key}
 			if rule.By != "name" {
 				keys = namesAt(jsonscan.NewReader(data), strings.Split(rule.By, "."))
 			}
@@ -67,7 +68,7 @@ func Parser(cfg *config.Config, resource string, base kube.Parser[kube.Object]) 
 
 // namesAt returns the strings at a path, through any lists on the way. A field called name takes
 // the namespace beside it, as in an object reference. Whatever has another shape names nothing.
-func namesAt(r *jsonscan.Reader, path []string) (keys []kube.Key) {
+func namesAt(r *jsonscan.Reader, path []string) (keys []object.Key) {
 	switch {
 	case r.Peek() == jsontext.KindBeginArray:
 		for range r.Elements() {
@@ -75,7 +76,7 @@ func namesAt(r *jsonscan.Reader, path []string) (keys []kube.Key) {
 		}
 	case len(path) == 0:
 		if name := r.Text(); name != "" {
-			keys = append(keys, kube.Key{Name: name})
+			keys = append(keys, object.Key{Name: name})
 		}
 	default:
 		namespace := ""

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 type counterpartKey struct {
 	resource string
-	kube.Key
+	object.Key
 }
 
 // sourceName leaves the namespace out, since a reference without one fits a source in any.
@@ -137,7 +137,7 @@ func (p *pendingWakes) catchUp(key counterpartKey, c *counterpart, resource stri
 }
 
 func (p *pendingWakes) replaceCounterparts(resource string, objects []Object) {
-	present := map[kube.Key]bool{}
+	present := map[object.Key]bool{}
 	for _, o := range objects {
 		present[o.Key] = true
 		p.updateCounterpart(resource, o)

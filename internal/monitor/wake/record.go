@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // RecordKey is the annotation in which a counterpart lists the changes that it was woken for.
@@ -22,7 +22,7 @@ type source struct {
 	Name      string `json:"name"`
 }
 
-func sourceOf(resource string, key kube.Key) source {
+func sourceOf(resource string, key object.Key) source {
 	return source{Resource: resource, Namespace: key.Namespace, Name: key.Name}
 }
 

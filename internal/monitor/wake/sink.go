@@ -3,13 +3,14 @@ package wake
 import (
 	"slices"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // Sink returns the way in for the objects of a kind. What the Waker learns outlives the sink, so a
 // CRD's move to a new version wakes nothing.
-func (w *Waker) Sink(kind kube.Kind) kube.Sink[Object] {
+func (w *Waker) Sink(kind object.Kind) kube.Sink[Object] {
 	resource := kind.Resource()
 	return sink{
 		Waker: w, kind: kind, resource: resource,
@@ -20,7 +21,7 @@ func (w *Waker) Sink(kind kube.Kind) kube.Sink[Object] {
 
 type sink struct {
 	*Waker
-	kind                    kube.Kind
+	kind                    object.Kind
 	resource                string
 	isSource, isCounterpart bool
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -20,15 +20,15 @@ var (
 )
 
 func link(generation int64, written time.Time) Object {
-	return Object{Object: kube.Object{
-		Key: kube.Key{Namespace: "shop", Name: "prod"}, UID: "link", Created: noon.Add(-time.Hour), Written: written,
+	return Object{Object: object.Object{
+		Key: object.Key{Namespace: "shop", Name: "prod"}, UID: "link", Created: noon.Add(-time.Hour), Written: written,
 		Object: freshness.Object{Generation: generation},
 	}}
 }
 
 // worker was created at noon, and names the link.
 func worker(r record) Object {
-	return Object{Object: kube.Object{Key: kube.Key{Namespace: "shop", Name: "w"}, UID: "worker", Created: noon}, references: []source{prod}, record: r}
+	return Object{Object: object.Object{Key: object.Key{Namespace: "shop", Name: "w"}, UID: "worker", Created: noon}, references: []source{prod}, record: r}
 }
 
 func woken(generation int64, gone bool) record {
@@ -142,11 +142,11 @@ func TestReferences(t *testing.T) {
 		{"spec.ref.name", `{"ref":"a"}`, "[]"},
 		{"spec.ref", `{"ref":{"name":"a"}}`, "[]"},
 	} {
-		parse := Parser(&config.Config{Wake: []config.WakeRule{{When: links, Redeploy: workers, By: c.by}}}, workers, kube.ParseObject)
+		parse := Parser(&config.Config{Wake: []config.WakeRule{{When: links, Redeploy: workers, By: c.by}}}, workers, object.Parse)
 		got, err := parse(fmt.Appendf(nil, `{"metadata":{"namespace":"shop","name":"w","annotations":{%q:%q}},"spec":%s}`, RecordKey, woken(2, true), c.spec))
-		var keys []kube.Key
+		var keys []object.Key
 		for _, r := range got.references {
-			keys = append(keys, kube.Key{Namespace: r.Namespace, Name: r.Name})
+			keys = append(keys, object.Key{Namespace: r.Namespace, Name: r.Name})
 		}
 		if err != nil || fmt.Sprint(keys) != c.want || !slices.Equal(got.record, woken(2, true)) {
 			t.Errorf("%s in %s: got %v, record %s, error %v; want %s", c.by, c.spec, keys, got.record, err, c.want)
@@ -190,7 +190,7 @@ func TestALoopThroughAControllerIsSlowedAndTold(t *testing.T) {
 
 func TestCatchingUpOnAKindThatKeepsNoRecord(t *testing.T) {
 	const copiers = "opentelemetrycollectors.opentelemetry.io"
-	parse := Parser(&config.Config{Wake: []config.WakeRule{{When: links, Redeploy: copiers, By: "spec.link"}}}, copiers, kube.ParseObject)
+	parse := Parser(&config.Config{Wake: []config.WakeRule{{When: links, Redeploy: copiers, By: "spec.link"}}}, copiers, object.Parse)
 	lastWake := noon.Add(time.Hour)
 	copier, err := parse(fmt.Appendf(nil, `{"metadata":{"namespace":"shop","name":"c","generation":2,"creationTimestamp":%q,
 		"annotations":{%q:%q},"managedFields":[{"time":%q}]},"spec":{"link":"prod"}}`, noon.Format(time.RFC3339), RecordKey, woken(1, false), lastWake.Format(time.RFC3339)))

@@ -15,6 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/redeploy"
@@ -48,13 +49,13 @@ type Waker struct {
 
 	mu       sync.Mutex
 	pending  *pendingWakes
-	readable map[string]kube.Kind // by <plural>.<group>
+	readable map[string]object.Kind // by <plural>.<group>
 }
 
 // New returns a Waker. It needs Run, and a Sink for each kind.
 func New(config *config.Config, client *kube.Client, recorder *events.Recorder, registry prometheus.Registerer, log *zap.Logger) *Waker {
 	w := &Waker{
-		config: config, client: client, events: recorder, log: log, readable: map[string]kube.Kind{},
+		config: config, client: client, events: recorder, log: log, readable: map[string]object.Kind{},
 		queue: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[counterpartKey](100*time.Millisecond, 5*time.Minute)),
 		wakes: promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
 			Name: "genstamp_monitor_wakes_total", Help: "Attempts to redeploy the counterpart of a wake rule, by result.",
@@ -73,7 +74,7 @@ func New(config *config.Config, client *kube.Client, recorder *events.Recorder, 
 	return w
 }
 
-func (w *Waker) setReadable(kind kube.Kind, readable bool) {
+func (w *Waker) setReadable(kind object.Kind, readable bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.readable[kind.Resource()] = kind; !readable {
@@ -124,8 +125,8 @@ func (w *Waker) serve(ctx context.Context, key counterpartKey) error {
 	if c == nil {
 		return nil
 	}
-	ref := kube.Ref{Kind: kind, Key: key.Key}
-	before, err := kube.Get(ctx, w.client, ref, Parser(w.config, key.resource, kube.ParseObject))
+	ref := object.Ref{Kind: kind, Key: key.Key}
+	before, err := kube.Get(ctx, w.client, ref, Parser(w.config, key.resource, object.Parse))
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (w *Waker) serve(ctx context.Context, key counterpartKey) error {
 	due, record := w.pending.plan(before, pending)
 	w.mu.Unlock()
 	if len(due) > 0 && !before.Terminating {
-		if err := w.wake(ctx, ref, before.Object, due[0], record); err != nil {
+		if err := w.wake(ctx, ref, before, due[0], record); err != nil {
 			return err
 		}
 		c.throttle.woke(time.Now())
@@ -147,13 +148,13 @@ func (w *Waker) serve(ctx context.Context, key counterpartKey) error {
 
 // next returns a counterpart that may be woken now. One that is throttled goes back in the queue.
 // One whose kind cannot be read is queued again by the kind's next list.
-func (w *Waker) next(key counterpartKey) (*counterpart, kube.Kind) {
+func (w *Waker) next(key counterpartKey) (*counterpart, object.Kind) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	c := w.pending.counterparts[key]
 	kind, readable := w.readable[key.resource]
 	if c == nil || len(c.pending) == 0 || !readable {
-		return nil, kube.Kind{}
+		return nil, object.Kind{}
 	}
 	if delay := c.throttle.delay(time.Now()); delay > 0 {
 		level := zap.InfoLevel
@@ -163,19 +164,18 @@ func (w *Waker) next(key counterpartKey) (*counterpart, kube.Kind) {
 		}
 		w.logAbout(key).Log(level, "delaying a wake, as its source keeps changing", zap.Stringer("delay", delay))
 		w.queue.AddAfter(key, delay)
-		return nil, kube.Kind{}
+		return nil, object.Kind{}
 	}
 	return c, kind
 }
 
-func (w *Waker) wake(ctx context.Context, ref kube.Ref, before kube.Object, cause change, next record) error {
-	resource := ref.Kind.Resource()
-	settings := w.config.Stamp.SettingsOf(resource)
+func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Object, cause change, next record) error {
+	resource, before := ref.Kind.Resource(), counterpart.Object
 	request := redeploy.Request(before, cause.id())
-	if settings.Enabled {
+	if !counterpart.unstamped {
 		request.Values[RecordKey] = next.String()
 	}
-	after, err := redeploy.Send(ctx, w.client, ref, settings, before, request)
+	after, err := redeploy.Send(ctx, w.client, ref, w.config.Stamp, before, request)
 	if redeploy.IsRefusal(err) {
 		w.events.Record(events.Event{
 			Kind: ref.Kind, Object: before, Reason: "WakeFailed", Warning: true, Occasion: cause.id(), Note: "a wake rule could not redeploy it: " + err.Error(),
@@ -187,9 +187,11 @@ func (w *Waker) wake(ctx context.Context, ref kube.Ref, before kube.Object, caus
 
 	result := redeployed
 	// Where the bump is off, a new ID is all that a wake can bring. An unstamped kind does not get even that.
-	bumpExpected := !settings.Enabled || stamp.IsCustom(ref.Kind.Group) && settings.GenerationBump
+	bumpExpected := counterpart.unstamped || stamp.IsCustom(ref.Kind.Group) && w.config.Stamp.SettingsOf(resource).GenerationBump
 	idMissing := !after.Owned && after.CorrelationID == before.CorrelationID
-	if obstacle := redeploy.Obstacle(ref.Kind, cause.id(), before, after); obstacle != "" && (bumpExpected || idMissing) && before.Redeploy != cause.id() {
+	repeated := before.Redeploy == cause.id()
+	obstacle := redeploy.Obstacle(ref.Kind, cause.id(), before, after)
+	if obstacle != "" && !repeated && (bumpExpected || idMissing) {
 		result = unnoticed
 		w.events.Record(events.Event{
 			Kind: ref.Kind, Object: after, Reason: "WakeUnnoticed", Warning: true, Occasion: cause.id(),
@@ -198,7 +200,7 @@ func (w *Waker) wake(ctx context.Context, ref kube.Ref, before kube.Object, caus
 	}
 	w.wakes.WithLabelValues(resource, result).Inc()
 	w.logAbout(counterpartKey{resource, ref.Key}).Info("woke", zap.String("result", result), zap.String("correlationID", cause.id()),
-		zap.String("when", cause.Resource), zap.Stringer("source", kube.Key{Namespace: cause.Namespace, Name: cause.Name}), zap.Bool("gone", cause.Gone))
+		zap.String("when", cause.Resource), zap.Stringer("source", object.Key{Namespace: cause.Namespace, Name: cause.Name}), zap.Bool("gone", cause.Gone))
 	return nil
 }
 

@@ -13,12 +13,13 @@ import (
 	"go.uber.org/zap"
 	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor/events"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-var workerKind = kube.Kind{Group: "example.com", Version: "v1", Plural: "workers", Kind: "Worker", Namespaced: true}
+var workerKind = object.Kind{Group: "example.com", Version: "v1", Plural: "workers", Kind: "Worker", Namespaced: true}
 
 // wakerWithOnePending talks to a server that answers 404 so many times, and then holds the worker.
 func wakerWithOnePending(t *testing.T, notFound int32) (w *Waker, patched <-chan struct{}) {
@@ -30,7 +31,7 @@ func wakerWithOnePending(t *testing.T, notFound int32) (w *Waker, patched <-chan
 			return
 		}
 		fmt.Fprint(w, `{"metadata": {"namespace": "shop", "name": "w", "uid": "worker"}, "spec": {"link": "prod"}}`)
-		if r.Method == http.MethodPatch {
+		if r.Method == http.MethodPatch && !r.URL.Query().Has("dryRun") {
 			patches <- struct{}{}
 		}
 	}))
@@ -43,7 +44,7 @@ func wakerWithOnePending(t *testing.T, notFound int32) (w *Waker, patched <-chan
 	cfg.Wake = []config.WakeRule{{When: links, Redeploy: workers, By: "spec.link"}}
 	w = New(cfg, client, events.NewRecorder(client, registry, zap.NewNop()), registry, zap.NewNop())
 	w.Sink(workerKind).Replace([]Object{worker(nil)})
-	w.Sink(kube.Kind{Group: "example.com", Plural: "links"}).Replace([]Object{link(2, noon)})
+	w.Sink(object.Kind{Group: "example.com", Plural: "links"}).Replace([]Object{link(2, noon)})
 	return w, patches
 }
 
