@@ -72,3 +72,15 @@ func TestThePluginSetsTheIDAndNothingElse(t *testing.T) {
 		t.Errorf("an empty ID: %+v", result)
 	}
 }
+
+func TestThePluginTakesOwnGroups(t *testing.T) {
+	helm := helmWithPlugin(t)
+	for groups, wantTagged := range map[string]bool{"other.example,example.com": true, "other.example": false} {
+		flags := bed.PostRenderer("--id=r1", "--own-groups="+groups)
+		objects := rendered(t, helm("TRACEPARENT=", append([]string{"template", "shop", "testdata/shop"}, flags...)...))
+		isTagged := func(name string) bool { return objects[name].GetAnnotations()[stamp.DeploymentIDKey] == "r1" }
+		if isTagged("cache") != wantTagged || !isTagged("shares-annotations") {
+			t.Errorf("%s: got %v", groups, objects)
+		}
+	}
+}

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"genstamp.io/genstamp/internal/core/object"
@@ -21,10 +19,10 @@ var idPath = []string{"metadata", "annotations", stamp.DeploymentIDKey}
 
 var errNoSafeEdit = errors.New("the ID cannot be set here without changing something else too; write the object's metadata without anchors and aliases")
 
-// Manifest returns the file with the ID on each object that should have it. It also lists the
-// kinds, as <plural>.<group>, that it left out because of their settings.
-func Manifest(file *manifest.File, id string, cfg *config.Config) (output []byte, leftOut []string, err error) {
-	t := tagger{id: id, settings: cfg.Stamp, kinds: kindsOf(file, cfg), leftOut: map[string]bool{}}
+// Manifest returns the file with the ID on each object that should have it. It also returns the
+// kinds, by <plural>.<group>, that it left out because of their settings.
+func Manifest(file *manifest.File, id string, cfg *config.Config) (output []byte, leftOut map[string]config.StampSettings, err error) {
+	t := tagger{id: id, settings: cfg.Stamp, kinds: kindsOf(file, cfg), leftOut: map[string]config.StampSettings{}}
 	for doc := range file.Documents() {
 		if problem := t.tag(doc); problem != nil {
 			return nil, nil, problem
@@ -33,7 +31,7 @@ func Manifest(file *manifest.File, id string, cfg *config.Config) (output []byte
 	if output, err = file.Encode(t.editor.Apply(file.Text)); err != nil {
 		return nil, nil, manifest.FileProblem(file.Path, err)
 	}
-	return output, slices.Sorted(maps.Keys(t.leftOut)), nil
+	return output, t.leftOut, nil
 }
 
 // kindsOf reads the file's CRDs. It leaves a broken document to tag, and an odd CRD to the API server.
@@ -60,7 +58,7 @@ type tagger struct {
 	kinds    *manifest.Kinds
 
 	editor  edit.Editor
-	leftOut map[string]bool
+	leftOut map[string]config.StampSettings
 }
 
 func (t *tagger) tag(doc manifest.Document) *manifest.Problem {
@@ -83,17 +81,19 @@ func (t *tagger) tag(doc manifest.Document) *manifest.Problem {
 	return nil
 }
 
-// takes reports whether a kind is tagged. Of the built-in ones, that is those that the chart stamps, and Jobs, which a release waits for.
+// takes reports whether a kind is tagged: those that are stamped are. So are Jobs, which a release waits for.
 func (t *tagger) takes(kind object.Kind) bool {
 	resource := kind.Resource()
-	if !kind.IsCustom() && !kind.IsWorkload() && resource != "jobs.batch" && !t.settings.EnablesByName(resource) {
+	isJob := resource == "jobs.batch"
+	if !kind.IsCustom() && !kind.IsWorkload() && !isJob && !t.settings.EnablesByName(resource) {
 		return false
 	}
-	if !t.settings.SettingsOf(resource).Enabled {
-		t.leftOut[resource] = true
-		return false
+	settings := t.settings.SettingsOf(resource)
+	if settings.Enabled || isJob && settings.LeftAsSent { // Nothing copies a Job's annotations.
+		return true
 	}
-	return true
+	t.leftOut[resource] = settings
+	return false
 }
 
 func validate(item manifest.Item) *manifest.Problem {

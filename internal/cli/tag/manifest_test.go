@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ var marked = map[string]string{
 		"- {<<: *d, metadata: {annotations: {«ID: \"r1\"»}}}\n",
 }
 
-func tagged(input []byte, id string, cfg *config.Config) (output []byte, leftOut []string, err error) {
+func tagged(input []byte, id string, cfg *config.Config) (output []byte, leftOut map[string]config.StampSettings, err error) {
 	file, err := manifest.Load(manifest.Stdin, bytes.NewReader(input))
 	if err != nil {
 		return nil, nil, err
@@ -271,7 +272,7 @@ func TestTheCataloguesKindsAreLeftOut(t *testing.T) {
 			plural, group, _ := strings.Cut(strings.ReplaceAll(resource, "*", "things"), ".")
 			input := fmt.Appendf(nil, "{apiVersion: %s/v1, kind: %s}", group, strings.TrimSuffix(plural, "s"))
 			got, leftOut, err := tagged(input, "r1", config.Default())
-			if err != nil || !bytes.Equal(got, input) || !slices.Equal(leftOut, []string{plural + "." + group}) {
+			if err != nil || !bytes.Equal(got, input) || !slices.Equal(slices.Collect(maps.Keys(leftOut)), []string{plural + "." + group}) {
 				t.Errorf("%s: got %s, %v, %v", resource, got, leftOut, err)
 			}
 		}
