@@ -16,8 +16,10 @@ import (
 	"genstamp.io/genstamp/test/bed"
 )
 
+const onlyCRDWebhook = "replicas: 1\nstampWebhook: {enabled: false}\n"
+
 // noBypass sends every CRD to the webhook, as a check of files knows nothing of the chart's bypass list.
-const noBypass = "replicas: 1\nstampWebhook: {enabled: false}\nplatformDefaults: {bypass: []}\n"
+const noBypass = onlyCRDWebhook + "platformDefaults: {bypass: []}\n"
 
 // The steps share two clusters, since loading the corpus into one is the slow part.
 func TestCheckAgainstRealClusters(t *testing.T) {
@@ -37,9 +39,11 @@ func TestCheckAgainstRealClusters(t *testing.T) {
 			first := bed.New(t, bed.Options{})
 			t.Run("a fixed CRD is valid", func(t *testing.T) { fixedCRDsAreValid(t, first, manifests) })
 			installed = install(t, first, manifests)
+			bed.Must(t, first.Kubectl(strings.ReplaceAll(sample("bypassed", noStatus), "samples.example.com", "cilium.io"), "create", "-f", "-").Err())
 			result := first.Genstamp("check", "--cluster", "-o", "config")
 			bed.Must(t, result.Err())
-			if baseline = result.Stdout; !strings.Contains(result.Stderr, "genstamp is not installed") {
+			baseline = result.Stdout
+			if !strings.Contains(result.Stderr, "default bypass list, as genstamp is not installed") || strings.Contains(baseline, "cilium.io") {
 				t.Errorf("%+v", result)
 			}
 		})
@@ -57,7 +61,7 @@ func TestCheckAgainstRealClusters(t *testing.T) {
 		return
 	}
 
-	bed.Must(t, b.Install(noBypass+"config:\n  "+strings.ReplaceAll(baseline, "\n", "\n  ")))
+	bed.Must(t, b.Install(onlyCRDWebhook+"config:\n  "+strings.ReplaceAll(baseline, "\n", "\n  ")))
 	t.Run("the baseline admits what was installed, and no more", func(t *testing.T) {
 		if again := install(t, b, manifests); !slices.Equal(again, installed) {
 			t.Errorf("installed %v\nwant %v", again, installed)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/check/crdfile"
+	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
@@ -46,7 +47,8 @@ func (r *run) adoptInstallation(ctx context.Context, client *kube.Client) (notes
 	case err != nil:
 		return []string{fmt.Sprintf("using %s and no bypass list, as the installed ones cannot be read: %v", source, err)}
 	case installed == nil:
-		return []string{fmt.Sprintf("using %s, as genstamp is not installed in this cluster", source)}
+		r.bypass = catalogue.PlatformCRDs.Groups()
+		return []string{fmt.Sprintf("using %s and the chart's default bypass list, as genstamp is not installed in this cluster", source)}
 	case r.globals.ConfigPath == "":
 		if cfg, err := client.InstalledConfig(ctx, installed); err != nil {
 			source += fmt.Sprint(", as the installed one cannot be read: ", err)
