@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
@@ -20,22 +22,34 @@ func otlpFromEnvironment(ctx context.Context) (sdktrace.SpanExporter, error) {
 		return nil, nil
 	}
 	// The SDK would send to localhost instead. The value is not shown, as it may hold a password.
-	if u, err := url.Parse(endpoint); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	u, err := url.Parse(endpoint)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
 		return nil, fmt.Errorf("%s: expected a URL that begins with http:// or https://, for gRPC too", variable)
 	}
+	retry := otlptracehttp.RetryConfig{Enabled: true, InitialInterval: time.Second, MaxInterval: 3 * time.Second}
 	switch variable, protocol := otlpSetting("PROTOCOL"); protocol {
 	case "grpc":
-		return otlptracegrpc.New(ctx)
+		return otlptracegrpc.New(ctx, otlptracegrpc.WithTimeout(batchTimeout()), otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig(retry)))
 	case "", "http/protobuf", "http/json":
-		return otlptracehttp.New(ctx)
+		return otlptracehttp.New(ctx, otlptracehttp.WithTimeout(batchTimeout()), otlptracehttp.WithRetry(retry))
 	default:
 		return nil, fmt.Errorf("%s: expected http/protobuf, http/json or grpc, found %q", variable, protocol)
 	}
 }
 
+// batchTimeout covers all tries of a batch. The SDK's default of 10 seconds would not outlast a collector's restart.
+func batchTimeout() time.Duration {
+	_, value := otlpSetting("TIMEOUT")
+	if milliseconds, err := strconv.Atoi(value); err == nil {
+		return time.Duration(milliseconds) * time.Millisecond
+	}
+	return 30 * time.Second
+}
+
 // otlpSetting prefers the variable for traces to the one for all signals.
 func otlpSetting(name string) (variable, value string) {
-	if variable = "OTEL_EXPORTER_OTLP_TRACES_" + name; setting(variable) == "" {
+	variable = "OTEL_EXPORTER_OTLP_TRACES_" + name
+	if setting(variable) == "" {
 		variable = "OTEL_EXPORTER_OTLP_" + name
 	}
 	return variable, setting(variable)

@@ -2,6 +2,8 @@ package traces
 
 import (
 	"context"
+	"regexp"
+	"strconv"
 	"time"
 
 	"github.com/go-logr/zapr"
@@ -115,10 +117,23 @@ type counted struct {
 
 func (c counted) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
 	err := c.SpanExporter.ExportSpans(ctx, spans)
-	if err != nil {
-		c.in.count(undelivered, len(spans))
-	} else {
-		c.in.count(exported, len(spans))
-	}
+	rejected := countRejected(err, len(spans))
+	c.in.count(undelivered, rejected)
+	c.in.count(exported, len(spans)-rejected)
 	return err
+}
+
+// partialSuccess reads the SDK's error for a batch that a collector took in part, or with a warning. Its type is internal.
+var partialSuccess = regexp.MustCompile(`(?s)OTLP partial success: .*\((\d+) spans rejected\)`)
+
+func countRejected(err error, sent int) int {
+	if err == nil {
+		return 0
+	}
+	match := partialSuccess.FindStringSubmatch(err.Error())
+	if match == nil {
+		return sent
+	}
+	rejected, _ := strconv.Atoi(match[1])
+	return min(rejected, sent)
 }

@@ -33,16 +33,25 @@ type Span struct {
 // Collector keeps all that it receives.
 type Collector struct {
 	service.UnimplementedTraceServiceServer
-	URL string
+	URL    string
+	answer Answer
 
 	mu                  sync.Mutex
 	spans               []Span
 	path, authorization string
 }
 
-// Start runs a Collector until the test ends.
+// Answer decides a request. With an error, nothing of it is kept.
+type Answer func() (*service.ExportTracePartialSuccess, error)
+
+// Start runs a Collector that takes everything, until the test ends.
 func Start(t testing.TB) *Collector {
-	c, rpc := &Collector{}, grpc.NewServer()
+	return StartWith(t, func() (*service.ExportTracePartialSuccess, error) { return nil, nil })
+}
+
+// StartWith runs a Collector that may refuse.
+func StartWith(t testing.TB, answer Answer) *Collector {
+	c, rpc := &Collector{answer: answer}, grpc.NewServer()
 	service.RegisterTraceServiceServer(rpc, c)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.mu.Lock()
@@ -57,7 +66,14 @@ func Start(t testing.TB) *Collector {
 			http.Error(w, "not OTLP", http.StatusBadRequest)
 			return
 		}
-		_, _ = c.Export(r.Context(), &request)
+		response, err := c.Export(r.Context(), &request)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		body, _ := proto.Marshal(response)
+		w.Header().Set("Content-Type", "application/x-protobuf")
+		_, _ = w.Write(body)
 	}))
 	server.Config.Protocols = &http.Protocols{}
 	server.Config.Protocols.SetHTTP1(true)
@@ -72,6 +88,10 @@ func Start(t testing.TB) *Collector {
 func (c *Collector) Export(_ context.Context, request *service.ExportTraceServiceRequest) (*service.ExportTraceServiceResponse, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	partial, err := c.answer()
+	if err != nil {
+		return nil, err
+	}
 	for _, resource := range request.GetResourceSpans() {
 		for _, scope := range resource.GetScopeSpans() {
 			for _, span := range scope.GetSpans() {
@@ -79,7 +99,7 @@ func (c *Collector) Export(_ context.Context, request *service.ExportTraceServic
 			}
 		}
 	}
-	return &service.ExportTraceServiceResponse{}, nil
+	return &service.ExportTraceServiceResponse{PartialSuccess: partial}, nil
 }
 
 // Spans returns what has arrived so far.
