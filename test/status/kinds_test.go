@@ -185,3 +185,11 @@ func (o object) audited() string {
 	o.t.Helper()
 	return audited(o.t, cluster.Genstamp("audit", "-n", o.key.Namespace, "--grace=0", "--all", "-o", "json"))[o.name+"/"+o.key.Name]
 }
+
+// ownedBy makes owner the object's controller.
+func (o object) ownedBy(owner object) object {
+	o.t.Helper()
+	u := owner.get()
+	return o.patch(fmt.Sprintf("metadata: {ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %s, controller: true}]}",
+		u.GetAPIVersion(), u.GetKind(), u.GetName(), u.GetUID()))
+}
