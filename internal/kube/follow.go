@@ -72,11 +72,11 @@ func (f *follower[T]) list(ctx context.Context, _ metav1.ListOptions) (runtime.O
 	if !f.synced {
 		return &list, once()
 	}
-	return &list, patiently(ctx, once) // An API server that shuts down may end a watch in a way that calls for a list.
+	return &list, retryThroughOutage(ctx, once) // An API server that shuts down may end a watch in a way that calls for a list.
 }
 
-// patiently repeats a request through a short outage, and returns its last error.
-func patiently(ctx context.Context, request func() error) (err error) {
+// retryThroughOutage repeats a request for some seconds while the API server is away, and returns its last error.
+func retryThroughOutage(ctx context.Context, request func() error) (err error) {
 	_ = wait.PollUntilContextTimeout(ctx, time.Second, 10*time.Second, true, func(context.Context) (bool, error) {
 		err = request()
 		return !IsTemporary(err), nil
@@ -88,7 +88,7 @@ func (f *follower[T]) watch(ctx context.Context, options metav1.ListOptions) (wa
 	options.Watch = true
 	request := f.query.collection(f.client.rest.Get(), "PartialObjectMetadata", options)
 	var body io.ReadCloser
-	err := patiently(ctx, func() (err error) {
+	err := retryThroughOutage(ctx, func() (err error) {
 		body, err = request.Stream(ctx)
 		return err
 	})

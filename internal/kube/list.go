@@ -18,7 +18,7 @@ const (
 	pageSize = 500
 	// A CRD can pass a megabyte, and the API server holds a whole page in memory.
 	crdPageSize  = 50
-	mostExpiries = 5
+	maxExpiries = 5
 )
 
 // List calls each once for every object that q selects, page by page. It returns the resource version of the
@@ -40,7 +40,7 @@ func List[T any](ctx context.Context, c *Client, q Query, parse Parser[T], each 
 	for page, expiries := (metav1.ListMeta{}), 0; ; {
 		page, err = c.listPage(ctx, q, page.Continue, item)
 		resourceVersion = cmp.Or(resourceVersion, page.ResourceVersion)
-		if status := new(apierrors.StatusError); expired(err) && errors.As(err, &status) && expiries < mostExpiries {
+		if status := new(apierrors.StatusError); expired(err) && errors.As(err, &status) && expiries < maxExpiries {
 			// The refusal offers a token to go on from the same object. Without one, the list begins again.
 			page.Continue, expiries = status.ErrStatus.Continue, expiries+1
 		} else if err != nil || page.Continue == "" {

@@ -14,6 +14,7 @@ import (
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor/events"
+	"genstamp.io/genstamp/internal/monitor/wake"
 )
 
 // sweepEvery is how late a fault can be noticed: the end of a grace period brings no watch event.
@@ -53,7 +54,7 @@ func (m *Monitor) track(ctx context.Context, kind kube.Kind, objects histories) 
 			t.sweep(time.Now())
 		}, sweepEvery, ctx.Done())
 	})
-	kube.Follow(ctx, m.Client, kube.Query{Kind: kind}, m.parser(t.judge), append(others, view[kube.Object]{t, object.forTracker}))
+	kube.Follow(ctx, m.Client, kube.Query{Kind: kind}, wake.Parser(m.Config, kind.Resource(), t.judge.Parse), append(others, withoutWakeRecord{t}))
 	sweeping.Wait()
 
 	if errors.Is(context.Cause(ctx), errCRDDeleted) { // The watch may not have told of every deletion.

@@ -2,71 +2,46 @@ package monitor
 
 import (
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/monitor/traces"
 	"genstamp.io/genstamp/internal/monitor/wake"
 )
 
-// object is what one watch reads of an object, for all who share that watch.
-type object struct {
-	wake.Object
-	marks traces.Marks // only while traces are on
-}
-
-func (o object) forTracker() kube.Object   { return o.Object.Object }
-func (o object) forWakeRules() wake.Object { return o.Object }
-func (o object) forTraces() traces.Object {
-	return traces.Object{Object: o.forTracker(), Marks: o.marks}
-}
-
-func (m *Monitor) parser(j *health.Judge) kube.Parser[object] {
-	parse := wake.Parser(m.Config, j.Kind().Resource(), j.Parse)
-	return func(data []byte) (o object, err error) {
-		if o.Object, err = parse(data); err == nil && m.traces != nil {
-			o.marks = traces.ReadMarks(data)
-		}
-		return o, err
-	}
-}
-
 // sinks share one watch.
-type sinks []kube.Sink[object]
+type sinks []kube.Sink[wake.Object]
 
 // sinksOf returns those who follow a kind besides its tracker.
 func (m *Monitor) sinksOf(j *health.Judge) sinks {
-	all := sinks{view[wake.Object]{m.waker.Sink(j.Kind()), object.forWakeRules}}
+	all := sinks{m.waker.Sink(j.Kind())}
 	if m.traces != nil {
-		all = append(all, view[traces.Object]{m.traces.Sink(j), object.forTraces})
+		all = append(all, withoutWakeRecord{m.traces.Sink(j)})
 	}
 	return all
 }
 
-func (all sinks) each(call func(kube.Sink[object])) {
+func (all sinks) each(call func(kube.Sink[wake.Object])) {
 	for _, sink := range all {
 		call(sink)
 	}
 }
 
-func (all sinks) Replace(objects []object) {
-	all.each(func(s kube.Sink[object]) { s.Replace(objects) })
+func (all sinks) Replace(objects []wake.Object) {
+	all.each(func(s kube.Sink[wake.Object]) { s.Replace(objects) })
 }
-func (all sinks) Update(o object) { all.each(func(s kube.Sink[object]) { s.Update(o) }) }
-func (all sinks) Delete(o object) { all.each(func(s kube.Sink[object]) { s.Delete(o) }) }
-func (all sinks) Fail(err error)  { all.each(func(s kube.Sink[object]) { s.Fail(err) }) }
+func (all sinks) Update(o wake.Object) { all.each(func(s kube.Sink[wake.Object]) { s.Update(o) }) }
+func (all sinks) Delete(o wake.Object) { all.each(func(s kube.Sink[wake.Object]) { s.Delete(o) }) }
+func (all sinks) Fail(err error)       { all.each(func(s kube.Sink[wake.Object]) { s.Fail(err) }) }
 
-// view shows a sink its part of each object.
-type view[T any] struct {
-	kube.Sink[T]
-	part func(object) T
-}
+// withoutWakeRecord shows a sink each object without what the wake rules add to it.
+type withoutWakeRecord struct{ kube.Sink[object.Object] }
 
-func (v view[T]) Replace(objects []object) {
-	parts := make([]T, len(objects))
+func (v withoutWakeRecord) Replace(objects []wake.Object) {
+	plain := make([]object.Object, len(objects))
 	for i, o := range objects {
-		parts[i] = v.part(o)
+		plain[i] = o.Object
 	}
-	v.Sink.Replace(parts)
+	v.Sink.Replace(plain)
 }
 
-func (v view[T]) Update(o object) { v.Sink.Update(v.part(o)) }
-func (v view[T]) Delete(o object) { v.Sink.Delete(v.part(o)) }
+func (v withoutWakeRecord) Update(o wake.Object) { v.Sink.Update(o.Object) }
+func (v withoutWakeRecord) Delete(o wake.Object) { v.Sink.Delete(o.Object) }

@@ -68,7 +68,7 @@ func TestWhatCannotBeListedIsOneLine(t *testing.T) {
 		}
 		return nil
 	})
-	expect(t, bed.Result{Stderr: r.Stderr}, 0, `\Awarning: objects may be missing: you may not list .*queues.example.com.*; could not list down.example/v1\n\z`)
+	expect(t, bed.Result{Stderr: r.Stderr}, 0, `\Awarning: using the default configuration, as you may not read .*\nwarning: objects may be missing: you may not list .*queues.example.com.*; could not list down.example/v1\n\z`)
 }
 
 func TestWithoutAHistory(t *testing.T) {

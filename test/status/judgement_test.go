@@ -96,7 +96,7 @@ func TestAuditOnRealOperatorsHabits(t *testing.T) {
 	bed.Must(t, cluster.Kubectl("", "create", "rolebinding", "team", "-n", namespace, "--role=team", "--user=team").Err())
 	bed.Eventually(t, func() error { return agrees(1, named, "--as=team") })
 	bed.Must(t, agrees(2, "--as=team"))
-	bed.Must(t, same("the lines about forbidden kinds", strings.Count(audit("--as=team").Stderr, "\n"), 1))
+	bed.Must(t, same("the lines about the configuration and forbidden kinds", strings.Count(audit("--as=team").Stderr, "\n"), 2))
 
 	for _, format := range []string{"yaml", "json"} {
 		objects := writeFile(t, "objects", cluster.Kubectl("", "get", named, "-n", namespace, "-o", format).Stdout)

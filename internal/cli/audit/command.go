@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,9 +10,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/factory"
@@ -18,7 +18,7 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 )
 
-type auditCommand struct {
+type command struct {
 	globals       *cli.Globals
 	options       Options
 	files         []string
@@ -28,7 +28,7 @@ type auditCommand struct {
 
 // Command returns genstamp audit.
 func Command(globals *cli.Globals) *cobra.Command {
-	a := &auditCommand{globals: globals}
+	a := &command{globals: globals}
 	cmd := &cobra.Command{
 		Use:   "audit [TYPE...] [-A | -n NAMESPACE] [-l SELECTOR] [-f PATH]",
 		Short: "Find objects whose status does not describe their spec",
@@ -42,13 +42,13 @@ func Command(globals *cli.Globals) *cobra.Command {
 	flags.BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, "audit every namespace, and the cluster-scoped kinds")
 	flags.StringArrayVarP(&a.files, "filename", "f", nil, "judge the objects saved in this file or folder, with no cluster; - is standard input")
 	flags.StringVarP(&a.options.Selector, "selector", "l", "", "audit only the objects with these labels")
-	flags.DurationVar(&a.options.Grace, "grace", 5*time.Minute, "how long an object may be behind before that is a fault")
+	flags.DurationVar(&a.options.Grace, "grace", 5*time.Minute, "how long an object may be behind before that is a fault; without it, the installed monitor's period holds if there is one")
 	flags.BoolVar(&a.options.All, "all", false, "list every object, the healthy ones too")
 	a.output.AddFlag(cmd)
 	return cmd
 }
 
-func (a *auditCommand) run(cmd *cobra.Command, args []string) error {
+func (a *command) run(cmd *cobra.Command, args []string) error {
 	asJSON, err := a.output.IsJSON()
 	switch {
 	case err != nil:
@@ -90,59 +90,44 @@ func (a *auditCommand) run(cmd *cobra.Command, args []string) error {
 	return cli.ErrFindings
 }
 
-func (a *auditCommand) audit(cmd *cobra.Command) (*Report, error) {
+func (a *command) audit(cmd *cobra.Command) (*Report, error) {
 	if len(a.files) > 0 {
 		a.options.Namespace = *a.globals.Kube.Namespace // The kubeconfig's says nothing about a file.
 		return RunFiles(cmd.Context(), a.files, cmd.InOrStdin(), a.options)
 	}
-	client, namespace, err := factory.Connect(a.globals)
+	cluster, err := factory.Connect(cmd, a.globals)
 	if err != nil {
 		return nil, err
 	}
-	installed, err := factory.ReadConfig(cmd, a.globals, client)
+	cfg, err := cluster.Configuration(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	a.options.Config.Status.Overrides = installed.Status.Overrides // Its levels would change the exit code, which is for --config to do.
-	var kinds []object.Kind
-	for _, name := range a.options.Kinds {
-		kind, err := a.findKind(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(kinds, func(k object.Kind) bool { return k.Resource() == kind.Resource() }) {
-			kinds = append(kinds, kind)
-		}
+	a.options.Config = cfg.Config
+	if !cmd.Flags().Changed("grace") {
+		a.options.Grace = cmp.Or(cluster.InstalledGrace(cmd.Context()), a.options.Grace)
 	}
-	if !a.allNamespaces && (kinds == nil || slices.ContainsFunc(kinds, func(k object.Kind) bool { return k.Namespaced })) {
-		a.options.Namespace = namespace
+	kinds, err := a.namedKinds(cmd.Context(), cluster)
+	if err != nil {
+		return nil, err
 	}
-	status := cli.StatusLine(cmd.ErrOrStderr())
+	if kinds == nil || slices.ContainsFunc(kinds, func(k object.Kind) bool { return k.Namespaced }) {
+		a.options.Namespace = cluster.Namespace
+	}
+	status := output.StatusLine(cmd.ErrOrStderr())
 	defer status("")
-	return Run(cmd.Context(), client, kinds, a.options, func(p Progress) {
+	return Run(cmd.Context(), cluster.Client, kinds, a.options, func(p Progress) {
 		status(fmt.Sprintf("%d of %d kinds, %d objects", p.KindsDone, p.Kinds, p.Objects))
 	})
 }
 
-// findKind takes a plural, a singular or a short name, with or without its group or its version and group.
-func (a *auditCommand) findKind(name string) (object.Kind, error) {
-	mapper, err := a.globals.Kube.ToRESTMapper()
+func (a *command) namedKinds(ctx context.Context, cluster *factory.Cluster) ([]object.Kind, error) {
+	if len(a.options.Kinds) == 0 {
+		return nil, nil
+	}
+	discovered, err := cluster.Discover(ctx)
 	if err != nil {
-		return object.Kind{}, err
+		return nil, err
 	}
-	versioned, resource := schema.ParseResourceArg(strings.ToLower(name))
-	gvk, err := mapper.KindFor(resource.WithVersion(""))
-	if err != nil && versioned != nil {
-		gvk, err = mapper.KindFor(*versioned)
-	}
-	if meta.IsNoMatchError(err) {
-		return object.Kind{}, fmt.Errorf("the cluster has no kind %q", name)
-	} else if err != nil {
-		return object.Kind{}, err
-	}
-	mapping, err := mapper.RESTMapping(gvk.GroupKind(), gvk.Version)
-	if err != nil {
-		return object.Kind{}, err
-	}
-	return factory.KindOf(mapping), nil
+	return discovered.Named(strings.Join(a.options.Kinds, ","))
 }

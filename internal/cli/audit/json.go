@@ -3,15 +3,12 @@ package audit
 import (
 	"io"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
-
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 type jsonReport struct {
-	Objects     []Row                   `json:"objects"`
+	Objects     []output.Row            `json:"objects"`
 	Controllers []jsonController        `json:"controllers"`
 	Unlisted    []jsonUnlisted          `json:"unlisted"`
 	States      map[freshness.State]int `json:"states"`
@@ -38,7 +35,7 @@ type jsonUnlisted struct {
 // WriteJSON writes the report for programs.
 func (r *Report) WriteJSON(w io.Writer) error {
 	out := jsonReport{
-		Objects: []Row{}, Controllers: []jsonController{}, Unlisted: []jsonUnlisted{},
+		Objects: []output.Row{}, Controllers: []jsonController{}, Unlisted: []jsonUnlisted{},
 		States: r.states(), Faults: r.Faults(),
 	}
 	for _, k := range r.Kinds {
@@ -51,12 +48,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 			out.Unlisted = append(out.Unlisted, jsonUnlisted{kind, k.Err.Error()})
 		}
 	}
-	return Encode(w, out)
-}
-
-// Encode prints a document as encoding/json would, but without holding all its text twice.
-func Encode[T any](w io.Writer, document T) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
+	return output.JSON(w, out)
 }
 
 func (r *Report) states() map[freshness.State]int {

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -46,7 +47,7 @@ type Report struct {
 type KindReport struct {
 	Kind     object.Kind
 	Enforced bool // otherwise nothing is a fault
-	Rows     []Row
+	Rows     []output.Row
 	Counts   map[freshness.State]int
 	Err      error // the list failed, so Rows and Counts may be partial
 
@@ -70,8 +71,8 @@ func (k *KindReport) add(j *health.Judge, o object.Object, now time.Time) {
 	if !verdict.State.IsBehind() || since.IsZero() {
 		age = 0
 	}
-	row := NewRow(object.Ref{Kind: k.Kind, Key: o.Key}, o, verdict)
-	row.Lateness = &Lateness{verdict.Fault, int64(age.Seconds()), age}
+	row := output.NewRow(object.Ref{Kind: k.Kind, Key: o.Key}, o, verdict)
+	row.Lateness = &output.Lateness{Fault: verdict.Fault, BehindSeconds: int64(age.Seconds()), BehindFor: age}
 	k.Rows = append(k.Rows, row)
 }
 
@@ -89,7 +90,7 @@ func (r *Report) sort() {
 		return cmp.Or(cmp.Compare(a.Kind.Group, b.Kind.Group), cmp.Compare(a.Kind.Kind, b.Kind.Kind))
 	})
 	for _, k := range r.Kinds {
-		slices.SortFunc(k.Rows, func(a, b Row) int {
+		slices.SortFunc(k.Rows, func(a, b output.Row) int {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 		})
 	}
@@ -112,7 +113,7 @@ func (r *Report) Unlisted() []*KindReport {
 
 // Incomplete returns why kinds could not be listed, or nil. The forbidden ones, which may be hundreds, share a line.
 func (r *Report) Incomplete() error {
-	const mostNamed = 5
+	const maxNamed = 5
 	var problems []error
 	var forbidden []string
 	for _, k := range r.Unlisted() {
@@ -123,11 +124,7 @@ func (r *Report) Incomplete() error {
 		}
 	}
 	if len(forbidden) > 0 {
-		names := strings.Join(forbidden[:min(len(forbidden), mostNamed)], ", ")
-		if len(forbidden) > mostNamed {
-			names += fmt.Sprintf(" and %d more", len(forbidden)-mostNamed)
-		}
-		problems = append(problems, fmt.Errorf("cannot list %s: forbidden; to audit only the kinds that you may list, name them", names))
+		problems = append(problems, fmt.Errorf("cannot list %s: forbidden; to audit only the kinds that you may list, name them", survey.FirstOf(forbidden, maxNamed)))
 	}
 	return errors.Join(problems...)
 }

@@ -14,7 +14,6 @@ import (
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 )
 
@@ -73,8 +72,10 @@ func chooseKinds(ctx context.Context, client *kube.Client, named []object.Kind, 
 		return atStorageVersions(ctx, client, named), nil
 	}
 	if kinds, err = client.CustomKinds(ctx); apierrors.IsForbidden(err) {
-		kinds, _, err = client.ServedKinds(ctx) // A silent group is an aggregated API, and so has no CRD.
-		kinds = slices.DeleteFunc(kinds, func(k object.Kind) bool { return !stamp.IsCustom(k.Group) })
+		var discovered *kube.Discovery
+		if discovered, err = client.Discover(ctx); err == nil { // A silent group is an aggregated API, and so has no CRD.
+			kinds = slices.DeleteFunc(discovered.Listable(), func(k object.Kind) bool { return !k.IsCustom() })
+		}
 	}
 	return slices.DeleteFunc(append(kinds, object.Workloads...), func(k object.Kind) bool { return namespace != "" && !k.Namespaced }), err
 }
@@ -95,7 +96,7 @@ func auditKind(ctx context.Context, client *kube.Client, kind object.Kind, optio
 	// Most kinds have no objects, or are forbidden, and need no schema.
 	judgeOf := sync.OnceValue(func() *health.Judge {
 		described := kind
-		if !kind.Known && stamp.IsCustom(kind.Group) {
+		if !kind.Known && kind.IsCustom() {
 			described.Schema = client.PublishedSchema(ctx, kind)
 		}
 		return health.New(options.Config, described)

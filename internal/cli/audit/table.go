@@ -1,78 +1,62 @@
 package audit
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const (
-	blank          = "-"
-	longestReason  = 40
-	longestMessage = 160
-	notEnforced    = " (no fault)"
+	longestReason = 40
+	notEnforced   = " (no fault)"
 )
+
+var heading = []string{"NAMESPACE", "NAME", "STATE", "READINESS", "GENERATION", "OBSERVED", "BEHIND", "READY REASON", "CORRELATION ID", "MESSAGE"}
 
 // WriteTable writes the report for people: the objects, the stuck controllers, then a summary.
 func (r *Report) WriteTable(w io.Writer) error {
-	out := bufio.NewWriter(w) // A tabwriter writes each cell on its own.
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	var rows, controllers []string
+	var rows [][]string
+	controllers := ""
 	for _, k := range r.Kinds {
 		if finding := k.controllerFinding(); finding != "" {
-			controllers = append(controllers, finding)
+			controllers += finding + "\n"
 		}
 		for _, row := range k.Rows {
 			rows = append(rows, k.cells(row))
 		}
 	}
-	if len(rows) > 0 {
-		rows = slices.Insert(rows, 0, "NAMESPACE\tNAME\tSTATE\tREADINESS\tGENERATION\tOBSERVED\tBEHIND\tREADY REASON\tCORRELATION ID\tMESSAGE")
-	}
-	for _, section := range [][]string{rows, controllers} {
-		if len(section) > 0 {
-			fmt.Fprint(table, strings.Join(section, "\n"), "\n\n")
-		}
-	}
-	fmt.Fprintln(table, r.summary())
-	return errors.Join(table.Flush(), out.Flush())
+	sections := []string{output.Table(heading, rows), controllers, r.summary() + "\n"}
+	_, err := io.WriteString(w, strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n"))
+	return err
 }
 
-func (k *KindReport) cells(row Row) string {
-	state, observed, behind := string(row.State), blank, blank
+func (k *KindReport) cells(row output.Row) []string {
+	state, observed, behind := string(row.State), output.Blank, output.Blank
 	if row.State.IsFault() && !k.Enforced {
 		state += notEnforced
 	}
 	if row.Observed != nil {
 		observed = strconv.FormatInt(*row.Observed, 10)
 	}
-	if row.behindFor > 0 {
-		behind = duration.HumanDuration(row.behindFor)
+	if row.BehindFor > 0 {
+		behind = duration.HumanDuration(row.BehindFor)
 	}
-	return strings.Join([]string{
-		cmp.Or(safetext.Line(row.Namespace), blank),
-		safetext.Line(strings.TrimSuffix(strings.ToLower(k.Kind.Kind)+"."+k.Kind.Group, ".") + "/" + row.Name),
-		state,
-		string(row.Readiness),
-		strconv.FormatInt(row.Generation, 10),
-		observed,
-		behind,
-		cmp.Or(safetext.Clip(row.ReadyReason, longestReason), blank),
-		cmp.Or(safetext.Clip(row.CorrelationID, stamp.MaxIDLength), blank),
-		cmp.Or(safetext.Clip(row.Message, longestMessage), blank),
-	}, "\t")
+	return []string{
+		cmp.Or(safetext.Line(row.Namespace), output.Blank), object.Ref{Kind: k.Kind, Key: object.Key{Name: row.Name}}.String(),
+		state, string(row.Readiness), strconv.FormatInt(row.Generation, 10), observed, behind,
+		output.Cell(row.ReadyReason, longestReason), output.Cell(row.CorrelationID, stamp.MaxIDLength), output.Cell(row.Message, output.LongestMessage),
+	}
 }
 
 func (k *KindReport) controllerFinding() string {
@@ -101,12 +85,9 @@ func (r *Report) summary() string {
 			counts = append(counts, fmt.Sprintf("%d %s", states[state], state))
 		}
 	}
-	scope := "the cluster"
-	if r.saved {
+	scope := output.Scope(r.Options.Namespace)
+	if r.saved && r.Options.Namespace == "" {
 		scope = "the files"
-	}
-	if r.Options.Namespace != "" {
-		scope = "namespace " + safetext.Line(r.Options.Namespace)
 	}
 	summary := fmt.Sprintf("%s among %s in %s", counted(r.Faults(), "fault"), counted(objects, "object"), scope)
 	if objects > 0 {

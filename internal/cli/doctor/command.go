@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -70,7 +71,7 @@ func (c *command) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 
-	e := &examination{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: cli.StatusLine(cmd.ErrOrStderr())}
+	e := &examination{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
 	result, err := e.run(cmd.Context(), given)
 	e.progress("")
 	if err != nil {

@@ -3,7 +3,9 @@ package factory
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,39 +13,82 @@ import (
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Connect returns a client, and the namespace that -n or the kubeconfig names.
-func Connect(globals *cli.Globals) (client *kube.Client, namespace string, err error) {
-	config, err := globals.Kube.ToRESTConfig()
-	if err != nil {
-		return nil, "", err
-	}
-	if namespace, _, err = globals.Kube.ToRawKubeConfigLoader().Namespace(); err != nil {
-		return nil, "", err
-	}
-	client, err = kube.NewClient(config)
-	return client, namespace, err
+// Cluster is the one that kubectl's flags name.
+type Cluster struct {
+	*kube.Client
+	Namespace string // that of -n, or else of the kubeconfig. It is empty under -A
+
+	globals *cli.Globals
+	log     io.Writer
 }
 
-// ReadConfig returns --config, or else the installed configuration. Most users may not read that,
-// and get the defaults, which know the catalogue.
-func ReadConfig(cmd *cobra.Command, globals *cli.Globals, client *kube.Client) (*config.Config, error) {
-	if globals.ConfigPath == "" {
-		ctx, cancel := context.WithTimeout(cmd.Context(), 5*time.Second) // It counts towards a wait's timeout.
-		defer cancel()
-		var cfg *config.Config
-		installed, err := client.Installation(ctx)
-		if installed != nil {
-			if cfg, err = client.InstalledConfig(ctx, installed); err == nil {
-				return cfg, nil
-			}
-		}
-		if err != nil && !apierrors.IsForbidden(err) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "warning: using the default configuration: %s\n", safetext.Line(err.Error()))
+// Connect sends no request. It heeds the command's -A, if it has one.
+func Connect(cmd *cobra.Command, globals *cli.Globals) (*Cluster, error) {
+	everywhere, _ := cmd.Flags().GetBool("all-namespaces")
+	if everywhere && cmd.Flags().Changed("namespace") {
+		return nil, errors.New("give -A or -n, not both")
+	}
+	restConfig, err := globals.Kube.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{globals: globals, log: cmd.ErrOrStderr()}
+	if !everywhere {
+		if c.Namespace, _, err = globals.Kube.ToRawKubeConfigLoader().Namespace(); err != nil {
+			return nil, err
 		}
 	}
-	return globals.Config()
+	c.Client, err = kube.NewClient(restConfig)
+	return c, err
+}
+
+// Configuration is the one that counts for a command.
+type Configuration struct {
+	*config.Config
+	// Known is false if the defaults stand in for a configuration that is not there, or could not be read.
+	Known bool
+}
+
+// Configuration returns --config, or else the installed one, or else the defaults. It says so if it could not look.
+func (c *Cluster) Configuration(ctx context.Context) (Configuration, error) {
+	if c.globals.ConfigPath != "" {
+		given, err := c.globals.Config()
+		return Configuration{Config: given, Known: true}, err
+	}
+	installed, err := c.installed(ctx)
+	switch {
+	case installed.Known:
+		return installed, nil
+	case apierrors.IsForbidden(err):
+		fmt.Fprintln(c.log, "warning: using the default configuration, as you may not read the installed one: pass --config, or have the chart's pipeline role bound to you")
+	case err != nil:
+		fmt.Fprintln(c.log, "warning: using the default configuration:", safetext.Line(err.Error()))
+	}
+	return Configuration{Config: config.Default()}, nil
+}
+
+func (c *Cluster) installed(ctx context.Context) (Configuration, error) {
+	ctx, cancel := context.WithTimeout(ctx, survey.Patience) // It counts towards a wait's timeout.
+	defer cancel()
+	installation, err := c.Installation(ctx)
+	if installation == nil {
+		return Configuration{}, err
+	}
+	cfg, err := c.InstalledConfig(ctx, installation)
+	return Configuration{Config: cfg, Known: err == nil}, err
+}
+
+// InstalledGrace returns the grace period of the installed monitor, or 0 if none can be read.
+func (c *Cluster) InstalledGrace(ctx context.Context) time.Duration {
+	installation, _ := c.Installation(ctx) // Configuration tells of an error, where that matters.
+	if installation == nil {
+		return 0
+	}
+	facts, _ := c.InstalledFacts(ctx, installation)
+	return facts.Monitor.Grace.Duration
 }

@@ -12,8 +12,11 @@ import (
 	"genstamp.io/genstamp/internal/cli/audit"
 	"genstamp.io/genstamp/internal/cli/check"
 	"genstamp.io/genstamp/internal/cli/doctor"
+	"genstamp.io/genstamp/internal/cli/history"
+	"genstamp.io/genstamp/internal/cli/redeploy"
 	"genstamp.io/genstamp/internal/cli/status"
 	"genstamp.io/genstamp/internal/cli/tag"
+	"genstamp.io/genstamp/internal/cli/wait"
 	"genstamp.io/genstamp/internal/process/buildinfo"
 )
 
@@ -40,9 +43,9 @@ func Command(program string) *cobra.Command {
 	}
 	globals := &cli.Globals{Kube: genericclioptions.NewConfigFlags(true)}
 	addConnectionFlags(root, globals.Kube)
-	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it the defaults hold")
+	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it, a command that reads a cluster takes the installed one, and otherwise the defaults hold")
 
-	addGroup(root, "Ship and gate a release", append(status.Commands(globals), tag.Command(globals))...)
+	addGroup(root, "Ship and gate a release", wait.Command(globals), redeploy.Command(globals), status.Command(globals), history.Command(globals), tag.Command(globals))
 	addGroup(root, "Check CRDs and controllers", check.Commands(globals)...)
 	addGroup(root, "Look after a cluster", audit.Command(globals), doctor.Command(globals))
 	root.AddCommand(versionCommand())

@@ -54,7 +54,7 @@ func TestBuiltInKinds(t *testing.T) {
 	expect(t, jobs, `status: {startTime: "2026-01-01T00:00:00Z", active: 1}`, "unsupported not-ready: Job in progress")
 	expect(t, jobs, `status: {conditions: [{type: Failed, status: "True", reason: BackoffLimitExceeded}]}`,
 		"unsupported failed: Job Failed. failed: 0/1; Failed is True (BackoffLimitExceeded)")
-	if v := expect(t, jobs, `status: {conditions: [{type: Complete, status: "True"}]}`, "unsupported ready"); !v.Verified || v.KnowsGeneration {
+	if v := expect(t, jobs, `status: {conditions: [{type: Complete, status: "True"}]}`, "unsupported ready"); v.Evidence != NamesGeneration || !v.NamesNoGeneration() {
 		t.Errorf("%+v", v)
 	}
 	expect(t, pods, `status: {phase: Failed}`, "unsupported failed")

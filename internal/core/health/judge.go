@@ -58,17 +58,24 @@ func (j *Judge) profileReadsStatus() bool {
 	return j.source.Observed != "" || j.source.Ready != "" || j.source.Failed != ""
 }
 
-// CountsFaults reports whether a faulty state is a fault for this kind, under status.faults.
-func (j *Judge) CountsFaults(now time.Time) bool {
-	return j.config.CountsFaults(j.kind.Resource(), now)
-}
-
 // Terms are what time adds to a judgement. With the zero value, nothing is pending.
 type Terms struct {
-	Now       time.Time     // for overrides that expire
-	BehindFor time.Duration // the age of the oldest unanswered change; BehindSince estimates it
-	Grace     time.Duration
+	Now           time.Time     // for overrides that expire
+	BehindFor     time.Duration // the age of the oldest unanswered change; BehindSince estimates it
+	Grace         time.Duration
+	StatusChanged bool // since the spec did
 }
+
+// Evidence is what shows that a readiness is about the present spec.
+type Evidence int
+
+// The kinds of evidence, weakest first.
+const (
+	NoEvidence    Evidence = iota
+	StatusChanged          // the status was only seen to change
+	// NamesGeneration is a current status, or a deciding condition of this generation. A built-in kind, such as a Job, may need neither.
+	NamesGeneration
+)
 
 // Verdict is the judgement of one object.
 type Verdict struct {
@@ -81,47 +88,53 @@ type Verdict struct {
 	Readiness readiness.Readiness
 	// Reason and Message are the grounds for Readiness, in the controller's words. Print them through safetext.
 	Reason, Message string
+	Evidence        Evidence
 
 	PlainData bool // nothing reports on it. It is unsupported, unless terminating, and ready
-	Suspended bool
 	Fault     bool
-	// KnowsGeneration says that its status names a generation, or is expected to.
-	KnowsGeneration bool
-	// Verified says that Readiness is about the present spec: the status is current, the deciding
-	// condition names this generation, or it is a built-in kind, such as a Job, that needs no generation.
-	Verified bool
 }
 
-// Judge returns the verdict on an object that j.Parse has read.
+// NamesNoGeneration reports a status from which no generation can be read, and none is expected.
+func (v Verdict) NamesNoGeneration() bool {
+	return v.Resumed.State == freshness.Unsupported || v.Resumed.State == freshness.WrongType
+}
+
+// Judge returns the verdict on an object that j has read.
 func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 	fresh := freshness.Terms{Declared: j.declares(o), BehindFor: terms.BehindFor, Grace: terms.Grace}
 	said := o.Reading
-	v := Verdict{
-		Verdict: freshness.Judge(o.Object, fresh), PlainData: said.PlainData, Suspended: o.Suspended,
-		Readiness: said.Readiness, Reason: said.Reason, Message: said.Message,
-	}
+	v := Verdict{Verdict: freshness.Judge(o.Object, fresh), PlainData: said.PlainData, Readiness: said.Readiness, Reason: said.Reason, Message: said.Message}
 	v.Resumed = v.Verdict
 	if o.Suspended {
 		o.Suspended = false
 		v.Resumed = freshness.Judge(o.Object, fresh)
 	}
-	state := v.Resumed.State
-	v.Fault = v.State.IsFault() && j.CountsFaults(terms.Now)
-	v.KnowsGeneration = state != freshness.Unsupported && state != freshness.WrongType && (v.Observed != nil || fresh.Declared || o.Unanswered)
-	outdated := state.IsBehind() || state == freshness.Ahead
-	ofThisGeneration := said.Generation != 0 && said.Generation == o.Generation && state != freshness.Ahead
-	v.Verified = state == freshness.Current || ofThisGeneration && said.Readiness != readiness.Ready || j.builtIn && state == freshness.Unsupported
+	v.Fault = v.State.IsFault() && j.config.CountsFaults(j.kind.Resource(), terms.Now)
+	v.Evidence = j.evidence(o, v.Resumed.State, terms)
 
+	outdated := v.Resumed.State.IsBehind() || v.Resumed.State == freshness.Ahead
 	switch {
 	case o.Terminating:
 		v.Readiness, v.Reason, v.Message = readiness.NotReady, "", "it is being deleted"
-	case !outdated, v.Verified, said.ProfileError:
+	case !outdated, v.Evidence == NamesGeneration, said.ProfileError:
 	case said.Readiness == readiness.Ready, said.Readiness == readiness.Unknown:
 		v.Readiness, v.Reason, v.Message = readiness.NotReady, "", ""
 	default:
 		v.Readiness = readiness.NotReady
 	}
 	return v
+}
+
+func (j *Judge) evidence(o object.Object, state freshness.State, terms Terms) Evidence {
+	// Many controllers report trouble in a condition, and set status.observedGeneration only on success.
+	presentTrouble := o.Generation != 0 && o.Reading.Generation == o.Generation && o.Reading.Readiness != readiness.Ready
+	switch {
+	case state == freshness.Current, presentTrouble && state != freshness.Ahead, j.builtIn && state == freshness.Unsupported:
+		return NamesGeneration
+	case terms.StatusChanged:
+		return StatusChanged
+	}
+	return NoEvidence
 }
 
 // declares takes a field that is there for declared, if the schema is not known or a profile names the field.

@@ -16,8 +16,7 @@ import (
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
-// Parse is the kube.Parser for objects that are to be judged. It does all the work that needs the
-// whole object, so that Judge is cheap.
+// Parse reads an object that is to be judged. It does all the work that needs the whole object, so that Judge is cheap.
 func (j *Judge) Parse(data []byte) (object.Object, error) { return j.parse(data, true) }
 
 // ParseFaults is Parse for a caller that shows only what is amiss. It saves half the work by leaving
@@ -29,16 +28,23 @@ func (j *Judge) parse(data []byte, readAll bool) (object.Object, error) {
 	if err != nil {
 		return object.Object{}, err
 	}
+	return j.readDocument(raw, readAll), nil
+}
+
+// Read is Parse for an object that has been decoded.
+func (j *Judge) Read(raw *object.Document) object.Object { return j.readDocument(raw, true) }
+
+func (j *Judge) readDocument(raw *object.Document, readAll bool) object.Object {
 	o := raw.Object
 	ignored, pausedBy := j.readAnnotations(raw.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {
-		answers = j.profile.Evaluate(data)
+		answers = j.profile.Evaluate(raw.JSON)
 	}
 	if why := cmp.Or(ignored, j.whyPlainData(raw, answers)); why != "" {
 		o.Unjudged, o.Suspended = "it is plain data: "+why, false
 		o.Reading = object.Reading{PlainData: true, Result: readiness.Result{Readiness: readiness.Ready, Message: o.Unjudged}}
-		return o, nil
+		return o
 	}
 	if answers.Suspended {
 		pausedBy = "its profile says that it is suspended"
@@ -58,7 +64,7 @@ func (j *Judge) parse(data []byte, readAll bool) (object.Object, error) {
 	if readAll || answers.Problem != nil || freshness.Judge(o.Object, freshness.Terms{Declared: j.declares(o)}).State.IsFault() {
 		o.Reading = j.read(o, raw, j.isUnwritten(raw.Status), answers)
 	}
-	return o, nil
+	return o
 }
 
 func (j *Judge) readAnnotations(annotations map[string]string) (ignored, pausedBy string) {

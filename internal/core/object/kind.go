@@ -80,3 +80,15 @@ func (r Ref) String() string {
 	}
 	return safetext.Line(name)
 }
+
+// As returns the reference with its kind in full. An object of a cluster-scoped kind is in no namespace, whatever was asked for.
+func (r Ref) As(kind Kind) Ref {
+	r.Kind = kind
+	if !kind.Namespaced {
+		r.Namespace = ""
+	}
+	return r
+}
+
+// ObjectKey gives the key of whatever embeds one.
+func (k Key) ObjectKey() Key { return k }

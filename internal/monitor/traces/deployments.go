@@ -7,21 +7,17 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 const (
 	// watchSkew is how far one kind's watch is expected to lag behind another's.
 	watchSkew = 2 * time.Second
-	// mostUnsent bounds the spans that have ended, and wait for a sweep or for their owner's span.
-	mostUnsent = 20_000
+	// maxUnsent bounds the spans that have ended, and wait for a sweep or for their owner's span.
+	maxUnsent = 20_000
 )
-
-// Object is one version of an object.
-type Object struct {
-	kube.Object
-	Marks
-}
 
 // known is what is remembered of an object, to tell what its next version changes.
 type known struct {
@@ -48,7 +44,7 @@ func newDeployments(grace time.Duration, now time.Time) *deployments {
 }
 
 // replace takes a list of every object of a kind.
-func (d *deployments) replace(j *health.Judge, objects []Object, now time.Time) {
+func (d *deployments) replace(j *health.Judge, objects []object.Object, now time.Time) {
 	resource, present := j.Kind().Resource(), make(map[string]bool, len(objects))
 	for _, o := range objects {
 		present[o.UID] = true
@@ -70,14 +66,14 @@ func (d *deployments) delete(uid string, now time.Time) {
 }
 
 // see takes an object's next version, which is live if it came from a watch.
-func (d *deployments) see(j *health.Judge, o Object, live bool, now time.Time) {
+func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.Time) {
 	k, met := d.objects[o.UID]
 	if !met {
 		k = &known{resource: j.Kind().Resource()}
 		d.objects[o.UID] = k
 	}
 	before := *k
-	k.id, k.generation, k.status, k.written = cmp.Or(o.CorrelationID, k.id), o.Generation, o.status, o.Written
+	k.id, k.generation, k.status, k.written = cmp.Or(o.CorrelationID, k.id), o.Generation, o.StatusDigest, o.Written
 	if live && k.latest != nil {
 		k.latest.expire(now, d.grace, true) // A sweep may be up to a second away.
 	}
@@ -89,23 +85,23 @@ func (d *deployments) see(j *health.Judge, o Object, live bool, now time.Time) {
 	if !newID && !ownersChange && !open {
 		return
 	}
-	verdict := j.Judge(o.Object, health.Terms{})
 	// An owner often changes what it owns several times in one deployment.
 	if !newID && open && (!ownersChange || !d.hasNewCause(k.latest, o)) {
-		k.latest.see(verdict, o.status != before.status, statusTime(o, k.latest, live, now))
+		k.latest.see(j, o, o.StatusDigest != before.status, statusTime(o, k.latest, live, now))
 		return
 	}
 
-	s := &span{kind: j.Kind(), key: o.Key, uid: o.UID, generation: o.Generation, ownerUID: o.ownerUID, start: now, estimated: !live}
-	if s.occasion = fmt.Sprint(o.Generation); newID {
-		s.id, s.occasion = o.CorrelationID, o.stampedFor
+	s := &span{kind: j.Kind(), key: o.Key, uid: o.UID, generation: o.Generation, ownerUID: o.ControllerUID, start: now, estimated: !live}
+	s.occasion = fmt.Sprint(o.Generation)
+	if newID {
+		s.id, s.occasion = o.CorrelationID, o.StampedFor
 	}
-	statusChanged := met && o.status != before.status
+	statusChanged := met && o.StatusDigest != before.status
 	if !live && o.Written.After(before.written) { // Not every deployment moves the time in managedFields.
 		s.start = earlier(o.Written, now)
 		statusChanged = !o.StatusWritten.Before(o.Written)
 	}
-	s.see(verdict, statusChanged, statusTime(o, s, live, now))
+	s.see(j, o, statusChanged, statusTime(o, s, live, now))
 	if !live && !met && d.endedEarlier(s, o, now) {
 		return
 	}
@@ -113,7 +109,8 @@ func (d *deployments) see(j *health.Judge, o Object, live bool, now time.Time) {
 		k.latest.finish(superseded, later(s.start, k.latest.start))
 		k.latest.supersededBy = s.id
 	}
-	if k.latest = s; len(d.unsent) < len(d.objects)+mostUnsent {
+	k.latest = s
+	if len(d.unsent) < len(d.objects)+maxUnsent {
 		d.unsent = append(d.unsent, s)
 	} else {
 		d.dropped++
@@ -121,8 +118,8 @@ func (d *deployments) see(j *health.Judge, o Object, live bool, now time.Time) {
 }
 
 // hasNewCause reports whether the owner has had a deployment since an owned object's span began.
-func (d *deployments) hasNewCause(s *span, o Object) bool {
-	owner := d.objects[o.ownerUID]
+func (d *deployments) hasNewCause(s *span, o object.Object) bool {
+	owner := d.objects[o.ControllerUID]
 	if owner == nil || owner.latest == nil || owner.latest == s.parent {
 		return false
 	}
@@ -131,9 +128,11 @@ func (d *deployments) hasNewCause(s *span, o Object) bool {
 
 // endedEarlier reports whether the deployment of an object that is first met in a list was over before
 // this monitor began to lead. An earlier leader has then exported it, if there was one.
-func (d *deployments) endedEarlier(s *span, o Object, now time.Time) bool {
+func (d *deployments) endedEarlier(s *span, o object.Object, now time.Time) bool {
 	overdue := !now.Before(s.start.Add(d.grace))
-	if !o.Owned && o.stampedBefore(o.Generation) || overdue && !o.Created.After(d.since) {
+	stampedGeneration, _, stamped := stamp.ParseStampedFor(o.StampedFor)
+	changedSinceStamp := !o.Owned && stamped && stampedGeneration < o.Generation
+	if changedSinceStamp || overdue && !o.Created.After(d.since) {
 		return true
 	}
 	s.expire(now, d.grace, true)
@@ -141,7 +140,7 @@ func (d *deployments) endedEarlier(s *span, o Object, now time.Time) bool {
 }
 
 // statusTime returns when a version's status was written. For one from a list that is an estimate.
-func statusTime(o Object, s *span, live bool, now time.Time) time.Time {
+func statusTime(o object.Object, s *span, live bool, now time.Time) time.Time {
 	if live {
 		return now
 	}
@@ -163,7 +162,7 @@ func (d *deployments) sweep(now time.Time) (done []*span) {
 		return s.outcome != ""
 	})
 	for _, k := range d.objects {
-		if k.latest != nil && k.latest.outcome != "" && now.Sub(k.latest.end) > 3*settle {
+		if k.latest != nil && k.latest.outcome != "" && now.Sub(k.latest.end) > 3*release.Settle {
 			k.latest = nil
 		}
 	}
@@ -176,9 +175,11 @@ func (d *deployments) findParent(s *span, now time.Time) bool {
 		return false
 	}
 	// An owner that is itself owned must have found its place first, which also rules out a cycle.
-	if owner := d.objects[s.ownerUID]; owner != nil && owner.latest != nil && owner.latest.ownerUID == "" && owner.latest.caused(s) {
+	owner := d.objects[s.ownerUID]
+	ownerIsPlaced := owner != nil && owner.latest != nil && owner.latest.ownerUID == ""
+	if ownerIsPlaced && owner.latest.caused(s) {
 		s.parent, s.id = owner.latest, owner.latest.id
-	} else if now.Sub(later(s.start, d.since)) < settle {
+	} else if now.Sub(later(s.start, d.since)) < release.Settle {
 		return false
 	}
 	s.ownerUID = ""

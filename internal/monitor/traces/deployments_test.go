@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -16,9 +16,9 @@ const grace = time.Minute
 
 var (
 	start   = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
-	widgets = health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: kube.Schema{Known: true, Declared: true}})
+	widgets = health.New(config.Default(), object.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: object.Schema{Known: true, Declared: true}})
 	// legacies name no generation.
-	legacies = health.New(config.Default(), kube.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: kube.Schema{Known: true}})
+	legacies = health.New(config.Default(), object.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: object.Schema{Known: true}})
 )
 
 func second(n int) time.Time { return start.Add(time.Duration(n) * time.Second) }
@@ -50,7 +50,7 @@ func newStory(t *testing.T, j *health.Judge, listed ...version) *story {
 	return (&story{T: t, deployments: newDeployments(grace, start), judge: j}).list(0, listed...)
 }
 
-func (s *story) parse(v version) Object {
+func (s *story) parse(v version) object.Object {
 	name := cmp.Or(v.name, "a")
 	data := fmt.Appendf(nil, `{"metadata": {"name": %[1]q, "namespace": "shop", "uid": %[1]q, "generation": %d, "creationTimestamp": %q,
 		"annotations": {"genstamp.io/correlation-id": %q, "genstamp.io/stamped-for": "%d/d", %q: "true"},
@@ -61,7 +61,7 @@ func (s *story) parse(v version) Object {
 	if err != nil {
 		s.Fatal(err)
 	}
-	return Object{o, ReadMarks(data)}
+	return o
 }
 
 func (s *story) until(at int) time.Time {
@@ -72,7 +72,7 @@ func (s *story) until(at int) time.Time {
 }
 
 func (s *story) list(at int, versions ...version) *story {
-	var objects []Object
+	var objects []object.Object
 	for _, v := range versions {
 		objects = append(objects, s.parse(v))
 	}
@@ -144,7 +144,7 @@ func TestAKindWithNoGenerationMustWriteItsStatus(t *testing.T) {
 	}
 	deployed := func() *story { return newStory(t, legacies, phase("r1", "Ready")).watch(1, phase("r2", "Ready")) }
 	deployed().expect("a r2 1..1 unverified")
-	deployed().watch(2, phase("r2", "Pending")).watch(40, phase("r2", "Ready")).expect("a r2 1..40 ready")
+	deployed().watch(2, phase("r2", "Pending")).watch(40, phase("r2", "Ready")).expect("a r2 1..40 unverified")
 	deployed().watch(2, phase("r2", "Pending")).expect("a r2 1..61 not-ready")
 }
 
@@ -206,11 +206,11 @@ func TestOwnedObjectsGoBeneathTheirOwner(t *testing.T) {
 func TestAStormOfIDsTakesBoundedMemory(t *testing.T) {
 	s := newStory(t, widgets)
 	o := s.parse(version{generation: 1})
-	for n := range 2 * mostUnsent {
+	for n := range 2 * maxUnsent {
 		o.CorrelationID = fmt.Sprint(n)
 		s.see(widgets, o, true, start)
 	}
-	if len(s.unsent) != mostUnsent+1 || s.dropped != mostUnsent-1 {
+	if len(s.unsent) != maxUnsent+1 || s.dropped != maxUnsent-1 {
 		t.Errorf("%d spans are kept, and %d dropped", len(s.unsent), s.dropped)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 )
 
@@ -52,22 +53,22 @@ func (r *Recorder) edit(change func(d *deployments, now time.Time)) {
 
 // Sink returns the way in for the objects of j's kind. What the Recorder learns outlives the sink, so a
 // change to a CRD repeats no span.
-func (r *Recorder) Sink(j *health.Judge) kube.Sink[Object] { return sink{r, j} }
+func (r *Recorder) Sink(j *health.Judge) kube.Sink[object.Object] { return sink{r, j} }
 
 type sink struct {
 	*Recorder
 	judge *health.Judge
 }
 
-func (s sink) Replace(objects []Object) {
+func (s sink) Replace(objects []object.Object) {
 	s.edit(func(d *deployments, now time.Time) { d.replace(s.judge, objects, now) })
 }
 
-func (s sink) Update(o Object) {
+func (s sink) Update(o object.Object) {
 	s.edit(func(d *deployments, now time.Time) { d.see(s.judge, o, true, now) })
 }
 
-func (s sink) Delete(o Object) {
+func (s sink) Delete(o object.Object) {
 	s.edit(func(d *deployments, now time.Time) { d.delete(o.UID, now) })
 }
 

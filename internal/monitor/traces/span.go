@@ -6,12 +6,10 @@ import (
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/pkg/freshness"
 )
-
-// settle is how long a status that proves nothing is given to say more.
-const settle = 10 * time.Second
 
 // outcome is how a deployment ended for one object.
 type outcome string
@@ -33,8 +31,8 @@ func (o outcome) isError() bool { return o == failed || o == unobserved || o == 
 
 // span is one object's part in a deployment. It does no I/O and reads no clock.
 type span struct {
-	kind       kube.Kind
-	key        kube.Key
+	kind       object.Kind
+	key        object.Key
 	uid        string
 	generation int64
 	id         string // the correlation ID; empty for an owned object until it has a parent
@@ -53,55 +51,51 @@ type span struct {
 	supersededBy string
 }
 
-// see takes the verdict on a version of the object that was written at the given time.
-func (s *span) see(verdict health.Verdict, statusChanged bool, at time.Time) {
+// see takes a version of the object that was written at the given time.
+func (s *span) see(j *health.Judge, o object.Object, statusChanged bool, at time.Time) {
 	if s.outcome != "" {
 		return
 	}
-	s.verdict = verdict
 	if statusChanged {
 		s.reported = at
 	}
-	state := verdict.Resumed.State
-	if state == freshness.Current && s.observed.IsZero() {
+	v := j.Judge(o, health.Terms{StatusChanged: !s.reported.IsZero()})
+	s.verdict = v
+	if v.Resumed.State == freshness.Current && s.observed.IsZero() {
 		s.observed = at
 	}
-	// Where no generation is named, only a write tells a new status from the old one.
-	believed := verdict.Verified || state == freshness.Unsupported && !s.reported.IsZero()
+	reached := release.OutcomeOf(v, false)
 	switch {
-	case state == freshness.Terminating:
+	case o.Terminating:
 		s.finish(deleted, at)
-	case verdict.PlainData:
+	case v.PlainData:
 		s.finish(plainData, at)
-	case believed && verdict.Readiness == readiness.Ready:
+	case reached == release.Done:
 		s.finish(ready, at)
-	case believed && verdict.Readiness == readiness.Failed:
+	case reached == release.Failed:
 		s.finish(failed, at)
-	case verdict.Suspended:
+	case reached == release.Unverified && v.Readiness == readiness.Ready && !release.MustSettle(v):
+		s.finish(unverified, at)
+	case v.State == freshness.Suspended:
 		s.finish(suspended, at)
 	}
 }
 
 // expire ends a span that has nothing more to wait for.
 func (s *span) expire(now time.Time, grace time.Duration, readable bool) {
-	state, deadline := s.verdict.Resumed.State, s.start.Add(grace)
-	answered := state == freshness.Current || state == freshness.Unsupported
-	lastNews, overdue := cmp.Or(s.reported, s.observed, s.start), !now.Before(deadline)
+	deadline, lastNews := s.start.Add(grace), cmp.Or(s.reported, s.observed, s.start)
+	overdue := !now.Before(deadline)
+	settled := overdue || readable && now.Sub(lastNews) >= release.Settle
+	reached := release.OutcomeOf(s.verdict, true)
 	switch {
+	case !settled:
 	case !readable:
-		if overdue {
-			s.finish(unreadable, deadline)
-		}
-	case answered && s.verdict.Readiness != readiness.NotReady:
-		if !overdue && now.Sub(lastNews) < settle {
-			return
-		}
-		if s.verdict.Readiness == readiness.Failed {
-			s.finish(failed, lastNews)
-		} else {
-			s.finish(unverified, cmp.Or(s.observed, lastNews))
-		}
-	case overdue && answered:
+		s.finish(unreadable, deadline)
+	case reached == release.Failed:
+		s.finish(failed, lastNews)
+	case reached.Passes():
+		s.finish(unverified, cmp.Or(s.observed, lastNews))
+	case overdue && reached == release.NotReady:
 		s.finish(notReady, deadline)
 	case overdue:
 		s.finish(unobserved, deadline)
@@ -119,5 +113,5 @@ func (s *span) finish(how outcome, at time.Time) {
 // come by different watches, in either order, and many controllers report before they make the change.
 func (s *span) caused(owned *span) bool {
 	return s.id != "" && (owned.id == "" || owned.id == s.id) &&
-		!owned.start.Before(s.start.Add(-watchSkew)) && (s.outcome == "" || !owned.start.After(s.end.Add(settle)))
+		!owned.start.Before(s.start.Add(-watchSkew)) && (s.outcome == "" || !owned.start.After(s.end.Add(release.Settle)))
 }

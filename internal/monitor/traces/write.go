@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/core/traceid"
 	"genstamp.io/genstamp/internal/text/safetext"
@@ -56,7 +57,7 @@ func (s *span) attributes() []attribute.KeyValue {
 		attribute.String("genstamp.outcome", string(s.outcome)),
 		attribute.String("genstamp.state", string(s.verdict.State)),
 		attribute.String("genstamp.readiness", string(s.verdict.Readiness)),
-		attribute.Bool("genstamp.verified", s.verdict.Verified),
+		attribute.Bool("genstamp.verified", s.verdict.Evidence == health.NamesGeneration),
 		attribute.Bool("genstamp.estimated", s.estimated),
 	}
 	addText := func(key, text string, limit int) {

@@ -1,0 +1,110 @@
+// Package history is genstamp history, which lists the deployments of one object.
+package history
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/text/safetext"
+	"genstamp.io/genstamp/pkg/config"
+)
+
+var errNotOneObject = errors.New("name one object, as in: genstamp history deployment/shop")
+
+type command struct {
+	globals *cli.Globals
+	format  output.Format
+}
+
+// Command returns genstamp history.
+func Command(globals *cli.Globals) *cobra.Command {
+	c := &command{globals: globals}
+	cmd := &cobra.Command{
+		Use:   "history TYPE/NAME",
+		Short: "List an object's last deployments, newest first",
+		Long: "List an object's last deployments, newest first, and who made them. The webhook records them if stamp.history\n" +
+			"is set; otherwise only the present ID is known. Whoever may update the object may rewrite its history.\n\n" +
+			"Exit codes: 0 done; 2 could not do the job.",
+		Example: "  genstamp history database/orders -n shop",
+		RunE:    c.run,
+	}
+	c.format.AddFlag(cmd)
+	return cmd
+}
+
+func (c *command) run(cmd *cobra.Command, args []string) error {
+	asJSON, err := c.format.IsJSON()
+	if err != nil {
+		return err
+	}
+	ref, record, err := c.read(cmd, args)
+	if err != nil {
+		return err
+	}
+	if note := caveat(ref, record); note != "" {
+		defer fmt.Fprintln(cmd.ErrOrStderr(), note)
+	}
+	if asJSON {
+		return output.JSON(cmd.OutOrStdout(), struct {
+			Deployments []stamp.Deployment `json:"deployments"`
+		}{append([]stamp.Deployment{}, record.Deployments...)})
+	}
+	var rows [][]string
+	for _, d := range record.Deployments {
+		generation := output.Blank
+		if d.Generation > 0 {
+			generation = strconv.FormatInt(d.Generation, 10)
+		}
+		rows = append(rows, []string{output.Cell(d.ID, stamp.MaxIDLength), generation, cmp.Or(safetext.Line(d.DeployedBy), output.Blank)})
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), output.Table([]string{"ID", "GENERATION", "BY"}, rows))
+	return err
+}
+
+func (c *command) read(cmd *cobra.Command, args []string) (ref object.Ref, record release.Record, err error) {
+	if len(args) == 0 || len(args) == 1 && !strings.Contains(args[0], "/") {
+		return ref, record, errNotOneObject
+	}
+	cluster, err := factory.Connect(cmd, c.globals)
+	if err != nil {
+		return ref, record, err
+	}
+	targets, err := new(factory.Selection).Named(cmd.Context(), cluster, args)
+	if len(targets) != 1 {
+		return ref, record, cmp.Or(err, errNotOneObject)
+	}
+	ref = targets[0].Ref
+	m, err := kube.Get(cmd.Context(), cluster.Client, ref, object.ParseMetadata)
+	if err != nil {
+		return ref, record, fmt.Errorf("%s: %w", ref, err)
+	}
+	return ref, release.RecordOf(m, config.Stamp{}), nil
+}
+
+// caveat says why the record of an object may be less than its user hoped for. It is safe to print, and mostly empty.
+func caveat(ref object.Ref, r release.Record) string {
+	switch {
+	case r.Damaged:
+		return release.DamageWarning(ref)
+	case r.Controller.Controller:
+		return fmt.Sprintf("note: %s is given no ID of its own, as it is owned; ask for the history of %s", ref, safetext.Line(r.Controller.Kind+"/"+r.Controller.Name))
+	case len(r.Deployments) == 0:
+		return fmt.Sprintf("note: %s has never been stamped; a stamped object keeps a history if the chart's config.stamp.history is set, say to 5", ref)
+	case !r.HasHistory:
+		return fmt.Sprintf("note: %s has no history; set the chart's config.stamp.history, say to 5, and its next deployment starts one", ref)
+	}
+	return ""
+}

@@ -1,0 +1,60 @@
+package output
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"genstamp.io/genstamp/internal/text/safetext"
+)
+
+// Blank fills a cell that has no value.
+const Blank = "-"
+
+// LongestMessage is how much of a controller's message a table shows.
+const LongestMessage = 160
+
+// Cell returns a user's text as a cell.
+func Cell(text string, limit int) string { return cmp.Or(safetext.Clip(text, limit), Blank) }
+
+// Table aligns rows of cells that are safe to print, and ends no line in spaces. It gives no heading without a row.
+func Table(heading []string, rows [][]string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	rows = append([][]string{heading}, rows...)
+	widths := make([]int, len(heading))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	var table, line []byte
+	for _, row := range rows {
+		line = line[:0]
+		for i, cell := range row {
+			line = fmt.Appendf(line, "%-*s  ", widths[i], cell)
+		}
+		table = append(append(table, bytes.TrimRight(line, " ")...), '\n')
+	}
+	return string(table)
+}
+
+// JSON prints a document as encoding/json would, but without holding all its text twice.
+func JSON[T any](w io.Writer, document T) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
+}
+
+// Scope names a namespace, where an empty one is all.
+func Scope(namespace string) string {
+	if namespace == "" {
+		return "the cluster"
+	}
+	return "namespace " + safetext.Line(namespace)
+}

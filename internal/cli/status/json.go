@@ -1,0 +1,47 @@
+package status
+
+import (
+	"io"
+
+	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/pkg/freshness"
+)
+
+// The JSON of status is interface.
+type jsonObject struct {
+	Group         string              `json:"group"`
+	Kind          string              `json:"kind"`
+	Namespace     string              `json:"namespace"`
+	Name          string              `json:"name"`
+	State         freshness.State     `json:"state"`
+	Readiness     readiness.Readiness `json:"readiness"`
+	CorrelationID string              `json:"correlationID"`
+	DeployedBy    string              `json:"deployedBy"` // who gave it CorrelationID
+	Superseded    bool                `json:"superseded"`
+	Children      []jsonObject        `json:"children"`
+}
+
+func (r *report) writeJSON(w io.Writer) error {
+	objects := jsonObjects(r.roots)
+	for i, root := range r.roots {
+		objects[i].Superseded = r.membershipOf(root) == release.Superseded
+	}
+	return output.JSON(w, struct {
+		Objects []jsonObject `json:"objects"`
+	}{objects})
+}
+
+func jsonObjects(nodes []*release.Node) []jsonObject {
+	objects := make([]jsonObject, len(nodes))
+	for i, n := range nodes {
+		record := n.Snapshot.Record
+		objects[i] = jsonObject{
+			Group: n.Ref.Kind.Group, Kind: n.Ref.Kind.Kind, Namespace: n.Ref.Namespace, Name: n.Ref.Name,
+			State: n.Verdict.State, Readiness: n.Verdict.Readiness,
+			CorrelationID: record.ID, DeployedBy: record.DeployerOf(record.ID), Children: jsonObjects(n.Children),
+		}
+	}
+	return objects
+}

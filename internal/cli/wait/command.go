@@ -1,0 +1,96 @@
+// Package wait is genstamp wait. It selects objects, and shows them to a release.Gate until that lets them through.
+package wait
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/core/stamp"
+)
+
+type command struct {
+	globals *cli.Globals
+	objects factory.Selection
+	flags   Flags
+	output  string
+	id      string
+}
+
+// Command returns genstamp wait.
+func Command(globals *cli.Globals) *cobra.Command {
+	c := &command{globals: globals}
+	cmd := &cobra.Command{
+		Use:   "wait (TYPE/NAME... | TYPE -l SELECTOR | -f PATH | --id ID [-A])",
+		Short: "Wait until status describes the present spec, or until a release is ready",
+		Long: "Wait until each object's controller has seen its present spec. With --for=ready, wait until that went well.\n" +
+			"A condition from an older generation never counts. With -f, a genstamp.io/deployment-id in a manifest must arrive first.\n\n" +
+			"Exit codes: 0 done; 1 timed out, or an object failed; 2 could not do the job, or a status names no generation\n" +
+			"(with --for=ready, only under --strict).",
+		Example: "  helm get manifest shop | genstamp wait -f - --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
+			"  genstamp wait database/orders --for condition=Ready --timeout 10m\n  genstamp wait secret/orders-password --for=create",
+		RunE: c.run,
+	}
+	c.objects.AddFlags(cmd)
+	c.flags.Add(cmd)
+	cmd.Flags().StringVarP(&c.output, "output", "o", "text", "text or json")
+	cmd.Flags().StringVar(&c.id, "id", "", "wait for the objects of this release, as genstamp status finds them")
+	cmd.Flags().BoolP("all-namespaces", "A", false, "with --id, search every namespace, and the cluster-scoped kinds")
+	return cmd
+}
+
+func (c *command) run(cmd *cobra.Command, args []string) error {
+	options, err := c.flags.Options(cmd)
+	if err := cmp.Or(err, c.check(cmd, args)); err != nil {
+		return err
+	}
+	options.JSON = c.output == "json"
+	cluster, err := factory.Connect(cmd, c.globals)
+	if err != nil {
+		return err
+	}
+	var targets []release.Target
+	if cmd.Flags().Changed("filename") {
+		if targets, err = c.objects.Manifests(cmd, cluster.Namespace); err != nil {
+			return err
+		}
+	}
+	options.Started = time.Now() // Only now, as the program that writes to the pipe may have taken its time.
+	options.Config, err = cluster.Configuration(cmd.Context())
+	switch {
+	case err != nil:
+	case c.id != "":
+		targets, err = selectByID(cmd.Context(), cluster, c.id, options)
+	case len(args) > 0:
+		targets, err = selectInTime(cmd.Context(), options, func(ctx context.Context) ([]release.Target, error) { return c.objects.Named(ctx, cluster, args) })
+	}
+	if err != nil {
+		return err
+	}
+	return Wait(cmd.Context(), cluster.Client, targets, options)
+}
+
+func (c *command) check(cmd *cobra.Command, args []string) error {
+	given := cmd.Flags().Changed
+	everywhere, _ := cmd.Flags().GetBool("all-namespaces")
+	switch {
+	case c.output != "text" && c.output != "json":
+		return fmt.Errorf("-o: expected text or json, found %q", c.output)
+	case !given("id") && everywhere:
+		return errors.New("-A needs --id")
+	case !given("id"):
+		return c.objects.Check(args)
+	case !stamp.UsableID(c.id):
+		return fmt.Errorf("--id must be 1 to %d printable ASCII characters", stamp.MaxIDLength)
+	case len(args) > 0 || given("filename") || given("selector"):
+		return errors.New("--id finds the objects itself: give no TYPE, -f or -l")
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"genstamp.io/genstamp/internal/core/object"
+)
+
+// Arrival is how far the cluster has the release that the manifests describe.
+type Arrival struct {
+	Tagged   bool // some manifest has a deployment-id
+	Hidden   bool // the user may read none of the objects that have one
+	Begun    bool // some object shows that the release was applied
+	Complete bool // every deployment-id is in the cluster
+}
+
+// arrivalOf looks at every root afresh, as a rollback undoes an arrival.
+func arrivalOf(roots []*Root, goal Goal) Arrival {
+	tagged := slices.DeleteFunc(slices.Clone(roots), func(r *Root) bool { return r.deploymentID == "" })
+	if len(tagged) == 0 {
+		return Arrival{Begun: slices.ContainsFunc(roots, func(r *Root) bool { return r.last != nil }), Complete: true}
+	}
+	begun := slices.ContainsFunc(tagged, func(r *Root) bool { return r.hadID })
+	readable := slices.DeleteFunc(tagged, func(r *Root) bool { return r.isForbiddenAndOptional(goal) })
+	hidden := len(readable) == 0 && !begun
+	return Arrival{Tagged: true, Hidden: hidden, Begun: begun, Complete: !hidden && !slices.ContainsFunc(readable, (*Root).lacksID)}
+}
+
+func (r *Root) hasOwnID(s *Snapshot) bool {
+	return r.deploymentID != "" && s != nil && s.DeploymentID == r.deploymentID
+}
+
+// mayHaveExpired reports an object that is missing, perhaps because it has finished.
+func (r *Root) mayHaveExpired() bool { return r.expires && r.Answered && r.Snapshot == nil }
+
+func (r *Root) lacksID() bool { return !r.hasOwnID(r.Snapshot) && !r.mayHaveExpired() }
+
+// hasArrived reports whether the cluster has the object as its manifest describes it. One without a
+// deployment-id, as of a kind that must hold none, is taken to come with the others. So is one that may have come and gone.
+func (r *Root) hasArrived(a Arrival) bool {
+	if r.deploymentID == "" || r.mayHaveExpired() && r.last == nil {
+		return a.Complete
+	}
+	return r.hasOwnID(r.Snapshot)
+}
+
+const restOfRelease = "it has no deployment-id, so it is judged once the rest of the release has arrived"
+
+func (r *Root) whyNotArrived() string {
+	if r.deploymentID == "" {
+		return restOfRelease
+	}
+	return fmt.Sprintf("deployment-id %s has not arrived: it has %s", r.deploymentID, cmp.Or(r.Snapshot.DeploymentID, "none"))
+}
+
+// isForbiddenAndOptional reports an object that may not be read, and that a release can be judged without. A deployer's
+// role seldom covers Secrets or CRDs, and a CRD that is not established shows in its objects.
+func (r *Root) isForbiddenAndOptional(goal Goal) bool {
+	optionalCRD := r.InRelease && r.Ref.Kind.Resource() == object.CRDs.Resource() && !goal.Create
+	return apierrors.IsForbidden(r.Problem) && (optionalCRD || r.whySkipped(r.Judge, goal) != "")
+}

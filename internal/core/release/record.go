@@ -1,0 +1,98 @@
+package release
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/pkg/config"
+)
+
+// Record is what an object's metadata says about its deployments.
+type Record struct {
+	ID string // the present one
+	// Deployments are newest first. The first is that of the present ID, with no user if the history does not list it.
+	Deployments []stamp.Deployment
+	HasHistory  bool
+	Damaged     bool         // the history cannot be read
+	Controller  object.Owner // with one, the object is given no ID, and any that it has is a copy
+	LastWrite   object.Write // a history holds no times
+
+	requests []string // the values of its request annotations
+}
+
+// RecordOf reads the record of an object.
+func RecordOf(m object.Metadata, settings config.Stamp) Record {
+	r := Record{ID: m.Annotations[stamp.IDKey], Controller: m.Controller(), LastWrite: m.LastWrite()}
+	for _, key := range settings.RequestKeys() {
+		if value := m.Annotations[key]; value != "" {
+			r.requests = append(r.requests, value)
+		}
+	}
+	history, damage := stamp.ParseHistory(m.Annotations[stamp.HistoryKey])
+	r.HasHistory = m.Annotations[stamp.HistoryKey] != ""
+	r.Damaged = damage != nil || r.HasHistory && len(history) == 0
+	r.Deployments = history
+	if r.ID != "" && r.place(r.ID) != 0 {
+		// The stamp names the next generation, which a write that changed no spec may not have reached.
+		generation, _, _ := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
+		r.Deployments = slices.Insert(history, 0, stamp.Deployment{ID: r.ID, Generation: max(0, min(generation, m.Generation))})
+	}
+	return r
+}
+
+// place returns the index of the newest deployment under an ID, or -1.
+func (r Record) place(id string) int {
+	return slices.IndexFunc(r.Deployments, func(d stamp.Deployment) bool { return d.ID == id })
+}
+
+// Holds reports whether the object belongs to an ID.
+func (r Record) Holds(id string) bool { return r.place(id) >= 0 || slices.Contains(r.requests, id) }
+
+// DeployerOf returns who last deployed the object under an ID, if its own history says.
+func (r Record) DeployerOf(id string) string {
+	if i := r.place(id); i >= 0 && !r.Controller.Controller {
+		return r.Deployments[i].DeployedBy
+	}
+	return ""
+}
+
+// Membership is how an object stands to an ID that it belongs to.
+type Membership int
+
+// The memberships.
+const (
+	Member     Membership = iota // it has no other ID
+	Unstamped                    // it asks for the ID, but the webhook missed that write and it has kept an earlier one
+	Superseded                   // a later write gave it another
+)
+
+// MembershipOf says why the object has another ID, if it has.
+func (r Record) MembershipOf(id string) Membership {
+	requested := slices.Contains(r.requests, id)
+	// A later ID comes from another request, or else is derived.
+	cameLater := r.place(id) >= 0 || slices.Contains(r.requests, r.ID) || isDerived(r.ID)
+	switch {
+	case r.ID == "", r.ID == id:
+		return Member
+	case requested && r.Controller.Controller: // Its ID is only a copy of its owner's.
+		return Member
+	case requested && !cameLater:
+		return Unstamped
+	}
+	return Superseded
+}
+
+// isDerived tells the name-based UUID that an update gets from the random one of a create.
+func isDerived(id string) bool {
+	parsed, err := uuid.Parse(id)
+	return err == nil && parsed.Version() == 5
+}
+
+// DamageWarning is what to say of a record that is Damaged.
+func DamageWarning(ref object.Ref) string {
+	return fmt.Sprintf("warning: %s: its annotation %s is damaged; the next deployment starts it again", ref, stamp.HistoryKey)
+}

@@ -1,0 +1,126 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"genstamp.io/genstamp/internal/core/object"
+)
+
+const (
+	// requestsAtOnce hides round trips and a kind that hangs, and is still little load for an API server.
+	requestsAtOnce = 8
+	// Past this many names in a namespace, one list is cheaper than a request for each.
+	maxNarrowQueries = 8
+	// Past this many watches, queries are polled.
+	maxWatches = 128
+	// A query is polled every pollInterval, or less often if that would make more than one request every pollSpacing.
+	pollInterval, pollSpacing = time.Second, 100 * time.Millisecond
+)
+
+// Keyed is whatever embeds an object.Key.
+type Keyed interface{ ObjectKey() object.Key }
+
+// Listing is what a query has found. It does not change.
+type Listing[T Keyed] struct {
+	Answered bool // Objects were listed at some time
+	Objects  map[object.Key]T
+	Deleted  map[object.Key]T // since the listing before, as they were last
+	Err      error            // why Objects may be out of date
+}
+
+// Mirror answers queries again and again at little cost. A new one is listed, and from the next Follow it is kept up to date.
+// Its methods are for one goroutine.
+type Mirror[T Keyed] struct {
+	Client *Client
+	Parser func(object.Kind) Parser[T]
+	// Changed is sent to whenever a listing changes, if it has room.
+	Changed chan<- struct{}
+	// Patience ends a Read when nothing has been heard for so long. Zero is for ever.
+	Patience time.Duration
+
+	replicas          map[Query]*replica[T]
+	requests, watches chan struct{}
+	polled            atomic.Int64
+	lastHeard         atomic.Pointer[time.Time]
+}
+
+// Read returns, for each query, a listing that holds what it selects, and perhaps more. It returns early if ctx ends.
+func (m *Mirror[T]) Read(ctx context.Context, queries []Query) []*Listing[T] {
+	if m.replicas == nil {
+		m.replicas, m.requests, m.watches = map[Query]*replica[T]{}, make(chan struct{}, requestsAtOnce), make(chan struct{}, maxWatches)
+	}
+	listings, choices := make([]*Listing[T], len(queries)), widen(queries)
+	for unanswered := true; unanswered; {
+		unanswered = false
+		for _, choice := range choices {
+			if len(choice) > 0 {
+				m.start(ctx, choice[0])
+			}
+		}
+		for i, choice := range choices {
+			if len(choice) == 0 {
+				continue
+			}
+			listings[i], choices[i] = m.await(ctx, m.replicas[choice[0]]), nil
+			if len(choice) > 1 && apierrors.IsForbidden(listings[i].Err) {
+				choices[i], unanswered = choice[1:], true
+			}
+		}
+	}
+	return listings
+}
+
+// widen returns the ways to answer each query, the cheapest first. The last is the query itself, which needs the fewest rights.
+func widen(queries []Query) [][]Query {
+	wholeNamespace := func(q Query) Query { q.Name = ""; return q }
+	names := map[Query]int{}
+	for _, q := range queries {
+		names[wholeNamespace(q)]++
+	}
+	choices := make([][]Query, len(queries))
+	for i, q := range queries {
+		if q.Name != "" && names[wholeNamespace(q)] > maxNarrowQueries && q.Kind.Resource() != "secrets" {
+			choices[i] = append(choices[i], wholeNamespace(q))
+		}
+		choices[i] = append(choices[i], q)
+	}
+	return choices
+}
+
+func (m *Mirror[T]) start(ctx context.Context, q Query) {
+	if m.replicas[q] == nil {
+		m.replicas[q] = newReplica(ctx, m, q)
+	}
+	m.replicas[q].used = true
+}
+
+func (m *Mirror[T]) hear() { m.lastHeard.Store(new(time.Now())) }
+
+func (m *Mirror[T]) await(ctx context.Context, r *replica[T]) *Listing[T] {
+	patience := cmp.Or(m.Patience, time.Hour)
+	for r.firstList.Err() == nil && ctx.Err() == nil && time.Since(*m.lastHeard.Load()) < patience {
+		select {
+		case <-r.firstList.Done():
+		case <-ctx.Done():
+		case <-time.After(pollSpacing):
+		}
+	}
+	return r.listing()
+}
+
+// Follow keeps up to date the queries that were read since it was last called, and drops the others.
+func (m *Mirror[T]) Follow() {
+	for q, r := range m.replicas {
+		if !r.used {
+			r.stop()
+			delete(m.replicas, q)
+		}
+		r.used = false
+		r.follow()
+	}
+}
