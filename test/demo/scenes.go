@@ -7,7 +7,10 @@ import (
 	"genstamp.io/genstamp/test/fixture"
 )
 
-const widgets fixture.Kind = "widgets.example.com"
+const (
+	widgets fixture.Kind = "widgets.example.com"
+	brokers fixture.Kind = "brokers.vendor.example.org"
+)
 
 var scenes = []struct {
 	title string
@@ -30,10 +33,19 @@ var scenes = []struct {
 		s.run(0, "genstamp status release-118")
 		s.expect(strings.Count(s.run(0, "genstamp history queue/mail"), "\n") == 4, "three deployments")
 	}},
-	{"A CRD that could not show such a miss is denied, with its fix", func(s *story) {
+	{"In an own group, a CRD that could not show such a miss is denied, with its fix", func(s *story) {
 		s.run(1, "kubectl apply -f examples/widget-crd.yaml")
 		s.run(0, "kubectl apply -f examples/widget-crd-fixed.yaml")
 		s.await(func() error { return s.shell("kubectl apply -f examples/widget.yaml").Err() })
+	}},
+	{"Another project's object is left as sent", func(s *story) {
+		s.say("A vendor's group is not in ownGroups. Its operator might copy annotations into pods, so genstamp adds none.")
+		s.check(brokers.Install(s.bed, fixture.Missing))
+		s.await(func() error { return fixture.Write{Method: fixture.Apply}.Send(s.bed, brokers.Object("events", 1)).Err })
+		s.await(func() error { return s.shell("genstamp redeploy broker/events --dry-run=server").Err() }) // Until the group is registered.
+		s.run(0, "genstamp redeploy broker/events")
+		shown := s.run(0, "kubectl get broker events -o custom-columns=GENERATION:.metadata.generation,ANNOTATIONS:.metadata.annotations")
+		s.expect(strings.HasSuffix(strings.Join(strings.Fields(shown), " "), "2 <none>"), "a new generation and no annotation")
 	}},
 	{"Behind a webhook that refuses unknown fields, the bump is withheld", func(s *story) {
 		s.say("Registering a strict webhook for widgets. Raising the generation would get the next write denied.")

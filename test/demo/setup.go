@@ -15,7 +15,7 @@ import (
 )
 
 // values are those of the README's install.
-const values = "{registration: dynamic, config: {stamp: {history: 5}}}"
+const values = "{ownGroups: [example.com]}"
 
 const (
 	databases fixture.Kind = "databases.example.com"
@@ -41,7 +41,7 @@ func (s *story) setUp() {
 }
 
 func ship(id string) string {
-	return fmt.Sprintf("genstamp tag --id %s < examples/shop.yaml | kubectl apply --as ci -f -", id)
+	return fmt.Sprintf("genstamp tag --id %s --own-groups example.com < examples/shop.yaml | kubectl apply --as ci -f -", id)
 }
 
 // rulesHold asks the API server, which takes up the rules a moment after the pods have written them.

@@ -19,19 +19,11 @@ import (
 
 var templateAnnotations = []string{"spec", "template", "metadata", "annotations"}
 
-// childOf returns a StatefulSet with all of its owner's annotations in its pod template.
-func childOf(owner *unstructured.Unstructured) *unstructured.Unstructured {
-	child := f.Workload("StatefulSet", owner.GetName(), "")
-	child.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(owner, owner.GroupVersionKind())})
-	_ = unstructured.SetNestedStringMap(child.Object, owner.GetAnnotations(), templateAnnotations...)
-	return child
-}
-
 // The operator acts on every event, as Opstree's does, and says so in the status.
 func TestACataloguedCopierNeverRestartsItsPods(t *testing.T) {
 	kind := install(t, "redisclusters.redis.redis.opstreelabs.in")
 	bed.Must(t, f.Run(t.Context(), cluster, kind, func(ctx context.Context, api client.Client, redis *unstructured.Unstructured) error {
-		if err := apply.Send(cluster, childOf(redis)).Err; err != nil {
+		if err := apply.Send(cluster, f.CopyingChild(redis)).Err; err != nil {
 			return err
 		}
 		return f.ReportObserved(ctx, api, redis)
@@ -42,7 +34,7 @@ func TestACataloguedCopierNeverRestartsItsPods(t *testing.T) {
 		return redis
 	}
 	send(t, apply, f.Annotated(kind.Object("cache", 1), "team", "shop"))
-	child := childOf(settle())
+	child := f.CopyingChild(settle())
 
 	send(t, merge, kind.Object("cache", 2)) // It concerns no pod, like a Service's annotations.
 	settle()
@@ -61,7 +53,7 @@ func TestACataloguedCopierNeverRestartsItsPods(t *testing.T) {
 func TestAnUncataloguedCopierIsNamed(t *testing.T) {
 	kind := install(t, "caches.copier.example.com")
 	for size := range 2 {
-		child := childOf(send(t, apply, kind.Object("unknown", size)).Unstructured)
+		child := f.CopyingChild(send(t, apply, kind.Object("unknown", size)).Unstructured)
 		reply := send(t, apply, child)
 		if len(reply.Warnings) != 1 || !strings.Contains(reply.Warnings[0], "Cache.copier.example.com") {
 			t.Errorf("got warnings %q", reply.Warnings)
