@@ -66,7 +66,10 @@ func TestAuditJudgesEveryState(t *testing.T) {
 	if strings.Contains(table.Stdout, "/current") || table.Stderr != "" {
 		t.Errorf("a healthy object is listed, or progress went to a pipe:\n%s%s", table.Stdout, table.Stderr)
 	}
-	expect(t, cluster.Genstamp("audit", "-n", namespace), 1, "2 faults", "4 pending")
+	expect(t, cluster.Genstamp("audit", "-n", namespace, "--grace=5m"), 1, "2 faults", "4 pending")
+	bed.Eventually(t, func() error { // The installed grace period is two seconds.
+		return same("that an object is pending", strings.Contains(cluster.Genstamp("audit", "-n", namespace).Stdout, "pending"), false)
+	})
 	lenient := writeFile(t, "config.yaml", `crds: {overrides: [{match: ["*.example"], level: warn}]}`)
 	expect(t, cluster.Genstamp("audit", "-n", namespace, "--config", lenient), 0, "ahead (no fault)", "0 faults")
 }

@@ -24,7 +24,7 @@ var goldenCommands = map[string][]string{
 	},
 	"status":   {"status r2", "status r2 -o json", "status r1", "status none", "status"},
 	"history":  {"history ledger/edited", "history ledger edited -o json", "history ledger/owned", "history ledger/absent"},
-	"audit":    {"audit ledgers,notes --grace=0", "audit ledgers.golden.bare.example --all -o json", "audit -f RELEASE --all", "audit absent"},
+	"audit":    {"audit ledgers,notes --grace=0", "audit ledgers.golden.bare.example --all -o json --grace=5m", "audit -f RELEASE --all", "audit absent"},
 	"redeploy": {"redeploy ledger/ready --id=x --dry-run=server", "redeploy -f RELEASE --id=x --dry-run=server", "redeploy ledger/absent"},
 }
 
