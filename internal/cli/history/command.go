@@ -14,12 +14,12 @@ import (
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 var errNotOneObject = errors.New("name one object, as in: genstamp history deployment/shop")
@@ -87,11 +87,15 @@ func (c *command) read(cmd *cobra.Command, args []string) (ref object.Ref, recor
 		return ref, record, cmp.Or(err, errNotOneObject)
 	}
 	ref = targets[0].Ref
-	m, err := kube.Get(cmd.Context(), cluster.Client, ref, object.ParseMetadata)
+	d, err := kube.Get(cmd.Context(), cluster.Client, ref, object.Decode)
 	if err != nil {
 		return ref, record, fmt.Errorf("%s: %w", ref, err)
 	}
-	return ref, release.RecordOf(m, config.Stamp{}), nil
+	cfg, err := cluster.Configuration(cmd.Context())
+	if err != nil {
+		return ref, record, err
+	}
+	return ref, release.RecordOf(health.NewStamping(cfg.Stamp, cfg.Known, ref.Kind), d.Metadata, d.JSON), nil
 }
 
 // caveat says why the record of an object may be less than its user hoped for. It is safe to print, and mostly empty.
@@ -101,6 +105,8 @@ func caveat(ref object.Ref, r release.Record) string {
 		return release.DamageWarning(ref)
 	case r.Controller.Controller:
 		return fmt.Sprintf("note: %s is given no ID of its own, as it is owned; ask for the history of %s", ref, safetext.Line(r.Controller.Kind+"/"+r.Controller.Name))
+	case r.Treatment == health.LeftAsSent:
+		return fmt.Sprintf("note: %s is left as sent, so it has no history, and its only ID is its deployment-id", ref)
 	case len(r.Deployments) == 0:
 		return fmt.Sprintf("note: %s has never been stamped; a stamped object keeps a history if the chart's config.stamp.history is set, say to 5", ref)
 	case !r.HasHistory:

@@ -41,7 +41,7 @@ func NewRow(ref object.Ref, o object.Object, v health.Verdict) Row {
 	ready, _ := o.Condition("Ready")
 	return Row{
 		Group: ref.Kind.Group, Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name,
-		State: v.State, Generation: v.Generation, Observed: v.Observed, CorrelationID: o.CorrelationID,
+		State: v.State, Generation: v.Generation, Observed: v.Observed, CorrelationID: o.ID,
 		ReadyReason: ready.Reason, Readiness: v.Readiness, Message: v.Message, PlainData: v.PlainData,
 	}
 }

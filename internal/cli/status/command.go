@@ -63,7 +63,8 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	s := search{cluster, args[0], survey.NewReader(cluster.Client, survey.Options{Config: cfg.Config, IDs: survey.Only(args[0]), Follow: c.watch})}
+	options := survey.Options{Config: cfg.Config, Known: cfg.Known, IDs: survey.Only(args[0]), Follow: c.watch}
+	s := search{cluster, args[0], survey.NewReader(cluster.Client, options)}
 	screen := &screen{out: cmd.OutOrStdout(), log: cmd.ErrOrStderr(), json: asJSON, redraw: c.watch && !asJSON && output.IsTerminal(cmd.OutOrStdout())}
 	show := s.showOnce
 	if c.watch {

@@ -50,6 +50,9 @@ func (r *report) warnings() (lines []string) {
 		if n.Snapshot.Record.Damaged {
 			lines = append(lines, release.DamageWarning(n.Ref))
 		}
+		if warning := n.CopyWarning(); warning != "" {
+			lines = append(lines, warning)
+		}
 	}
 	return lines
 }

@@ -110,6 +110,9 @@ func notes(n *release.Node) (notes []string) {
 func (r *report) membershipNotes(root *release.Node) []string {
 	record := root.Snapshot.Record
 	id := safetext.Clip(record.ID, stamp.MaxIDLength)
+	if record.LacksID() {
+		return []string{"it has no correlation ID, though its kind is stamped"}
+	}
 	switch r.membershipOf(root) {
 	case release.Unstamped:
 		return []string{"the webhook did not stamp this write, so the ID is still " + id}

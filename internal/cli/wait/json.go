@@ -23,6 +23,7 @@ func writeJSON(w io.Writer, gate *release.Gate) error {
 		var o object.Object
 		if root.Snapshot != nil {
 			o = root.Snapshot.Object
+			o.ID = root.Snapshot.Record.ID
 		}
 		outcome := root.Outcome.String()
 		if root.Outcome.IsWaiting() {

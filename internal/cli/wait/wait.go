@@ -41,7 +41,7 @@ func (o Options) withDeadline(ctx context.Context) (context.Context, context.Can
 func Wait(ctx context.Context, client *kube.Client, targets []release.Target, options Options) error {
 	reading, cancel := options.withDeadline(ctx)
 	defer cancel()
-	reader := survey.NewReader(client, survey.Options{Config: options.Config.Config, Follow: options.Timeout > 0})
+	reader := survey.NewReader(client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0})
 	gate := release.NewGate(targets, options.Goal)
 	refs := make([]object.Ref, len(targets))
 	for i, t := range targets {

@@ -19,12 +19,13 @@ const IgnoreKey = "genstamp.io/ignore-status"
 
 // Judge judges the objects of one kind. It is safe for concurrent use.
 type Judge struct {
-	kind    object.Kind
-	config  *config.Config
-	builtIn bool
-	pauses  []catalogue.Pause
-	source  profile.Source
-	profile *profile.Profile // nil for most kinds
+	kind     object.Kind
+	config   *config.Config
+	builtIn  bool
+	stamping Stamping
+	pauses   []catalogue.Pause
+	source   profile.Source
+	profile  *profile.Profile // nil for most kinds
 }
 
 // New returns the judge of a kind, which should come with its Schema: from its CRD, or from kube.Client.Describe.
@@ -34,6 +35,7 @@ func New(cfg *config.Config, kind object.Kind) *Judge {
 
 func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
 	j := &Judge{kind: kind, config: cfg, builtIn: !stamp.IsCustom(kind.Group), pauses: known.pauses}
+	j.stamping = NewStamping(cfg.Stamp, true, kind)
 	if j.builtIn {
 		j.kind.Schema = object.BuiltInSchema(kind.Resource())
 	}

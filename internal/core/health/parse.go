@@ -36,6 +36,9 @@ func (j *Judge) Read(raw *object.Document) object.Object { return j.readDocument
 
 func (j *Judge) readDocument(raw *object.Document, readAll bool) object.Object {
 	o := raw.Object
+	if j.stamping.TreatmentOf(raw.Metadata, raw.JSON) == LeftAsSent {
+		o.ID, o.LeftAsSent = j.stamping.RequestedID(raw.Metadata), true
+	}
 	ignored, pausedBy := j.readAnnotations(raw.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {

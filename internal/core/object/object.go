@@ -38,6 +38,9 @@ type Object struct {
 	// StatusWritten is the last write to the status subresource that managedFields shows, or zero.
 	StatusWritten time.Time
 
+	// ID is the one that it is known by: its correlation ID, unless a health.Judge finds that it is LeftAsSent.
+	ID         string
+	LeftAsSent bool
 	// Reading is set only by a health.Judge.
 	Reading Reading
 }
@@ -92,7 +95,7 @@ func Decode(data []byte) (*Document, error) {
 	m := d.Metadata
 	d.Object = Object{
 		Key: m.Key, Object: fresh, UID: m.UID, ResourceVersion: m.ResourceVersion,
-		CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
+		ID: m.Annotations[stamp.IDKey], CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
 		Redeploy: m.Annotations[stamp.RedeployKey], DeploymentID: m.Annotations[stamp.DeploymentIDKey],
 		Owned: m.Controller().Controller, ControllerUID: m.Controller().UID, StatusDigest: xxhash.Sum64(d.Status),
 		Managed: len(m.Writes) > 0, Created: m.Created.Time, Written: m.Created.Time, Edited: m.Created.Time,

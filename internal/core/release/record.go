@@ -6,14 +6,15 @@ import (
 
 	"github.com/google/uuid"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // Record is what an object's metadata says about its deployments.
 type Record struct {
-	ID string // the present one
+	ID        string // the present one
+	Treatment health.Treatment
 	// Deployments are newest first. The first is that of the present ID, with no user if the history does not list it.
 	Deployments []stamp.Deployment
 	HasHistory  bool
@@ -24,24 +25,42 @@ type Record struct {
 	requests []string // the values of its request annotations
 }
 
-// RecordOf reads the record of an object.
-func RecordOf(m object.Metadata, settings config.Stamp) Record {
-	r := Record{ID: m.Annotations[stamp.IDKey], Controller: m.Controller(), LastWrite: m.LastWrite()}
-	for _, key := range settings.RequestKeys() {
+// RecordOf reads the record of an object, given its metadata and the JSON that it was read from.
+func RecordOf(stamping health.Stamping, m object.Metadata, data []byte) Record {
+	r := Record{Treatment: stamping.TreatmentOf(m, data), Controller: m.Controller(), LastWrite: m.LastWrite()}
+	for _, key := range stamping.RequestKeys {
 		if value := m.Annotations[key]; value != "" {
 			r.requests = append(r.requests, value)
 		}
 	}
-	history, damage := stamp.ParseHistory(m.Annotations[stamp.HistoryKey])
-	r.HasHistory = m.Annotations[stamp.HistoryKey] != ""
-	r.Damaged = damage != nil || r.HasHistory && len(history) == 0
-	r.Deployments = history
-	if r.ID != "" && r.place(r.ID) != 0 {
-		// The stamp names the next generation, which a write that changed no spec may not have reached.
-		generation, _, _ := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
-		r.Deployments = slices.Insert(history, 0, stamp.Deployment{ID: r.ID, Generation: max(0, min(generation, m.Generation))})
+	stampedGeneration, _, stamped := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
+	// The stamp names the next generation, which a write that changed no spec may not have reached.
+	r.readStamp(m.Annotations, max(0, min(stampedGeneration, m.Generation)))
+
+	// Without the configuration, a stamp is taken to be left over once a request and a new generation have passed it by.
+	requested := stamping.RequestedID(m)
+	passedBy := stamped && stampedGeneration < m.Generation && requested != "" && r.place(requested) < 0
+	if r.Treatment == health.OtherTreatment && passedBy && !r.Controller.Controller && !stamping.BuiltIn {
+		r.Treatment = health.LeftAsSent
+	}
+	if r.Treatment == health.LeftAsSent {
+		r.readStamp(map[string]string{stamp.IDKey: requested}, 0)
 	}
 	return r
+}
+
+func (r *Record) readStamp(annotations map[string]string, generation int64) {
+	history, damage := stamp.ParseHistory(annotations[stamp.HistoryKey])
+	r.ID, r.Deployments, r.HasHistory = annotations[stamp.IDKey], history, annotations[stamp.HistoryKey] != ""
+	r.Damaged = damage != nil || r.HasHistory && len(history) == 0
+	if r.ID != "" && r.place(r.ID) != 0 {
+		r.Deployments = slices.Insert(history, 0, stamp.Deployment{ID: r.ID, Generation: generation})
+	}
+}
+
+// LacksID reports an object that should have a correlation ID, and has none.
+func (r Record) LacksID() bool {
+	return r.Treatment == health.Stamped && r.ID == "" && !r.Controller.Controller
 }
 
 // place returns the index of the newest deployment under an ID, or -1.
@@ -79,6 +98,8 @@ func (r Record) MembershipOf(id string) Membership {
 	case r.ID == "", r.ID == id:
 		return Member
 	case requested && r.Controller.Controller: // Its ID is only a copy of its owner's.
+		return Member
+	case requested && r.Treatment == health.LeftAsSent: // Nothing shows which of its requests came last.
 		return Member
 	case requested && !cameLater:
 		return Unstamped

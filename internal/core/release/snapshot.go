@@ -5,7 +5,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/config"
+	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 // Snapshot is an object as it was read once, with all that a release needs of it.
@@ -17,23 +17,32 @@ type Snapshot struct {
 
 	specDigest   uint64
 	scaledToZero bool
+	templateID   string // the deployment-id in its pod template
 }
 
 // Parse reads an object of j's kind.
-func Parse(j *health.Judge, settings config.Stamp, data []byte) (*Snapshot, error) {
+func Parse(j *health.Judge, stamping health.Stamping, data []byte) (*Snapshot, error) {
 	d, err := object.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Object: j.Read(d), Judge: j, Record: RecordOf(d.Metadata, settings), specDigest: xxhash.Sum64(d.Spec)}
-	if j.Kind().Resource() == replicaSets {
-		var spec struct {
-			Replicas int `json:"replicas"`
-		}
-		d.Spec.Into(&spec)
-		s.scaledToZero = spec.Replicas == 0
+	s := &Snapshot{Object: j.Read(d), Judge: j, Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
+	if j.Kind().Group == object.WorkloadGroup {
+		s.readWorkload(d)
 	}
 	return s, nil
+}
+
+func (s *Snapshot) readWorkload(d *object.Document) {
+	var spec struct {
+		Replicas int `json:"replicas"`
+		Template struct {
+			Metadata object.Metadata `json:"metadata"`
+		} `json:"template"`
+	}
+	d.Spec.Into(&spec)
+	s.scaledToZero = s.Judge.Kind().Resource() == replicaSets && spec.Replicas == 0
+	s.templateID = spec.Template.Metadata.Annotations[stamp.DeploymentIDKey]
 }
 
 // Observation is what is known of an object that was asked for.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -81,4 +82,16 @@ func (n *Node) Overall() Outcome {
 		}
 	}
 	return worst
+}
+
+// CopyWarning is what to say of a root whose operator has copied its deployment-id into a pod template. Mostly it is empty.
+func (n *Node) CopyWarning() string {
+	for _, owned := range All(n.Children) {
+		id := n.Snapshot.DeploymentID
+		if n.Ref.Kind.IsCustom() && id != "" && owned.Snapshot != nil && owned.Snapshot.templateID == id {
+			return fmt.Sprintf("warning: the deployment-id of %s is in the pod template of %s, so each new one restarts its pods; "+
+				"leave this kind untagged, as genstamp tag --own-groups does", n.Ref, owned.Ref)
+		}
+	}
+	return ""
 }

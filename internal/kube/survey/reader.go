@@ -32,6 +32,8 @@ const (
 // Options say how a Reader is used.
 type Options struct {
 	Config *config.Config
+	// Known is false if Config only stands in for the configuration that is installed.
+	Known bool
 	// IDs returns those of an object's IDs that Index is to find it by. Nil finds none.
 	IDs func(release.Record) []string
 	// Follow says that Await will be called, so that no read need outlast Patience.
@@ -121,8 +123,8 @@ func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i i
 }
 
 func (r *Reader) snapshotParser(kind object.Kind) kube.Parser[*release.Snapshot] {
-	j := r.judges[kind]
-	return func(data []byte) (*release.Snapshot, error) { return release.Parse(j, r.Config.Stamp, data) }
+	j, stamping := r.judges[kind], health.NewStamping(r.Config.Stamp, r.Known, kind)
+	return func(data []byte) (*release.Snapshot, error) { return release.Parse(j, stamping, data) }
 }
 
 // discover returns the cluster's kinds as they were no longer ago than maxAge.

@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/kube"
@@ -54,11 +55,12 @@ func (r *Reader) Index(ctx context.Context, namespace string) (release.Index, Un
 }
 
 func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {
+	stamping := health.NewStamping(r.Config.Stamp, r.Known, kind)
 	return func(data []byte) (*release.Entry, error) {
 		m, err := object.ParseMetadata(data)
 		var ids []string
 		if r.IDs != nil {
-			ids = r.IDs(release.RecordOf(m, r.Config.Stamp))
+			ids = r.IDs(release.RecordOf(stamping, m, data))
 		}
 		return release.NewEntry(&kind, m, ids), err
 	}

@@ -73,13 +73,13 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 		d.objects[o.UID] = k
 	}
 	before := *k
-	k.id, k.generation, k.status, k.written = cmp.Or(o.CorrelationID, k.id), o.Generation, o.StatusDigest, o.Written
+	k.id, k.generation, k.status, k.written = cmp.Or(o.ID, k.id), o.Generation, o.StatusDigest, o.Written
 	if live && k.latest != nil {
 		k.latest.expire(now, d.grace, true) // A sweep may be up to a second away.
 	}
 
 	// A new generation with the same ID, as from an autoscaler, is no deployment. But an owner may have caused it.
-	newID := o.CorrelationID != "" && o.CorrelationID != before.id
+	newID := o.ID != "" && o.ID != before.id
 	open := k.latest != nil && k.latest.outcome == ""
 	ownersChange := o.Owned && o.Generation != before.generation
 	if !newID && !ownersChange && !open {
@@ -94,7 +94,10 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 	s := &span{kind: j.Kind(), key: o.Key, uid: o.UID, generation: o.Generation, ownerUID: o.ControllerUID, start: now, estimated: !live}
 	s.occasion = fmt.Sprint(o.Generation)
 	if newID {
-		s.id, s.occasion = o.CorrelationID, o.StampedFor
+		s.id = o.ID
+	}
+	if newID && !o.LeftAsSent {
+		s.occasion = o.StampedFor
 	}
 	statusChanged := met && o.StatusDigest != before.status
 	if !live && o.Written.After(before.written) { // Not every deployment moves the time in managedFields.
@@ -131,7 +134,7 @@ func (d *deployments) hasNewCause(s *span, o object.Object) bool {
 func (d *deployments) endedEarlier(s *span, o object.Object, now time.Time) bool {
 	overdue := !now.Before(s.start.Add(d.grace))
 	stampedGeneration, _, stamped := stamp.ParseStampedFor(o.StampedFor)
-	changedSinceStamp := !o.Owned && stamped && stampedGeneration < o.Generation
+	changedSinceStamp := !o.Owned && !o.LeftAsSent && stamped && stampedGeneration < o.Generation
 	if changedSinceStamp || overdue && !o.Created.After(d.since) {
 		return true
 	}

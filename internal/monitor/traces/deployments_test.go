@@ -25,10 +25,10 @@ func second(n int) time.Time { return start.Add(time.Duration(n) * time.Second) 
 
 // version describes one version of an object.
 type version struct {
-	name, id, owner        string
-	generation, stampedFor int64
-	status, annotation     string
-	written, statusWritten int // in seconds from the start
+	name, id, owner, deploymentID string
+	generation, stampedFor        int64
+	status, annotation            string
+	written, statusWritten        int // in seconds from the start
 }
 
 func seen(generation int64, condition, status string) string {
@@ -53,9 +53,9 @@ func newStory(t *testing.T, j *health.Judge, listed ...version) *story {
 func (s *story) parse(v version) object.Object {
 	name := cmp.Or(v.name, "a")
 	data := fmt.Appendf(nil, `{"metadata": {"name": %[1]q, "namespace": "shop", "uid": %[1]q, "generation": %d, "creationTimestamp": %q,
-		"annotations": {"genstamp.io/correlation-id": %q, "genstamp.io/stamped-for": "%d/d", %q: "true"},
+		"annotations": {"genstamp.io/correlation-id": %q, "genstamp.io/stamped-for": "%d/d", %q: "true", "genstamp.io/deployment-id": %q},
 		"ownerReferences": [{"uid": %q, "controller": %t}], "managedFields": [{"time": %q, "subresource": "status"}]}, "spec": {}, "status": %s}`,
-		name, v.generation, second(v.written).Format(time.RFC3339), v.id, cmp.Or(v.stampedFor, v.generation), cmp.Or(v.annotation, "other"),
+		name, v.generation, second(v.written).Format(time.RFC3339), v.id, cmp.Or(v.stampedFor, v.generation), cmp.Or(v.annotation, "other"), v.deploymentID,
 		v.owner, v.owner != "", second(v.statusWritten).Format(time.RFC3339), cmp.Or(v.status, "null"))
 	o, err := s.judge.Parse(data)
 	if err != nil {
@@ -207,10 +207,22 @@ func TestAStormOfIDsTakesBoundedMemory(t *testing.T) {
 	s := newStory(t, widgets)
 	o := s.parse(version{generation: 1})
 	for n := range 2 * maxUnsent {
-		o.CorrelationID = fmt.Sprint(n)
+		o.ID = fmt.Sprint(n)
 		s.see(widgets, o, true, start)
 	}
 	if len(s.unsent) != maxUnsent+1 || s.dropped != maxUnsent-1 {
 		t.Errorf("%d spans are kept, and %d dropped", len(s.unsent), s.dropped)
 	}
+}
+
+func TestAKindThatIsLeftAsSentIsTracedByItsDeploymentID(t *testing.T) {
+	known := config.Default()
+	known.Stamp.Scope = config.ScopeKnown
+	foreign := health.New(known, widgets.Kind())
+	sent := func(deploymentID string, generation, observed int64) version {
+		return version{id: "left-over", stampedFor: 1, deploymentID: deploymentID, generation: generation, status: readyAt(observed)}
+	}
+	newStory(t, foreign).watch(1, sent("", 1, 1)).watch(2, sent("r2", 2, 1)).watch(5, sent("r2", 2, 2)).watch(9, sent("r2", 3, 2)).
+		expect("a r2 2..5 ready, observed at 5")
+	newStory(t, foreign, sent("r2", 2, 1)).watch(5, sent("r2", 2, 2)).expect("a r2 0..5 ready, observed at 5")
 }
