@@ -10,7 +10,8 @@ import (
 	"strings"
 	"syscall"
 
-	_ "k8s.io/client-go/plugin/pkg/client/auth" // The kubeconfigs that kubectl accepts.
+	_ "k8s.io/client-go/plugin/pkg/client/auth"
+	"k8s.io/klog/v2"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/root"
@@ -20,6 +21,7 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
+	klog.SetLogger(klog.Logger{}) // Whatever of client-go's log matters also comes back as an error.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends a command that is blocked on input.

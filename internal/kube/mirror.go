@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"context"
+	"maps"
 	"sync/atomic"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 const (
 	// requestsAtOnce hides round trips and a kind that hangs, and is still little load for an API server.
 	requestsAtOnce = 8
-	// Past this many names in a namespace, one list is cheaper than a request for each.
+	// Past this many names in a namespace, or namespaces, one list is cheaper than a request for each.
 	maxNarrowQueries = 8
 	// Past this many watches, queries are polled.
 	maxWatches = 128
@@ -78,13 +79,23 @@ func (m *Mirror[T]) Read(ctx context.Context, queries []Query) []*Listing[T] {
 // widen returns the ways to answer each query, the cheapest first. The last is the query itself, which needs the fewest rights.
 func widen(queries []Query) [][]Query {
 	wholeNamespace := func(q Query) Query { q.Name = ""; return q }
-	names := map[Query]int{}
+	wholeCluster := func(q Query) Query { q.Key = object.Key{}; return q }
+	names, namespaces := map[Query]int{}, map[Query]int{}
 	for _, q := range queries {
 		names[wholeNamespace(q)]++
 	}
+	for q := range names {
+		namespaces[wholeCluster(q)]++
+	}
 	choices := make([][]Query, len(queries))
 	for i, q := range queries {
-		if q.Name != "" && names[wholeNamespace(q)] > maxNarrowQueries && q.Kind.Resource() != "secrets" {
+		// Nobody's Secrets are read unasked, and a cluster's Pods are too many.
+		isSecret, isPod := q.Kind.Resource() == "secrets", q.Kind.Resource() == "pods" && !q.MetadataOnly
+		clusterIsCheaper := namespaces[wholeCluster(q)] > maxNarrowQueries || names[wholeCluster(q)] > 0
+		if q.Namespace != "" && clusterIsCheaper && !isSecret && !isPod {
+			choices[i] = append(choices[i], wholeCluster(q))
+		}
+		if q.Name != "" && names[wholeNamespace(q)] > maxNarrowQueries && !isSecret {
 			choices[i] = append(choices[i], wholeNamespace(q))
 		}
 		choices[i] = append(choices[i], q)
@@ -111,6 +122,14 @@ func (m *Mirror[T]) await(ctx context.Context, r *replica[T]) *Listing[T] {
 		}
 	}
 	return r.listing()
+}
+
+// Forget makes the next Read ask again, except where it was forbidden.
+func (m *Mirror[T]) Forget() {
+	maps.DeleteFunc(m.replicas, func(_ Query, r *replica[T]) bool {
+		r.stop()
+		return !apierrors.IsForbidden(r.listing().Err)
+	})
 }
 
 // Follow keeps up to date the queries that were read since it was last called, and drops the others.

@@ -47,4 +47,5 @@ func TestAKindThatIsLeftAsSent(t *testing.T) {
 	const warning = `^warning: the deployment-id of bare.bare.example/left-over .* pod template of deployment.apps/copy `
 	bed.Eventually(t, func() error { return n.genstamp("status", "r2", known).Err() })
 	expect(t, n.genstamp("status", "r2", known), 0, warning)
+	expect(t, n.genstamp("wait", "--id=r2", "--for=ready", known), 0, warning)
 }

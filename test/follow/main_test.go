@@ -22,6 +22,7 @@ import (
 
 const values = `
 replicas: 1
+crdWebhook: {bypass: [bare.example]}
 stampWebhook: {skipGroups: [bare.example], timeoutSeconds: 30}
 config:
   stamp: {history: 5, requestAnnotations: [pipeline.example/run]}

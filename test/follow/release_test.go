@@ -85,7 +85,7 @@ Database/cache current ready r1 dave
 Deployment/web current ready r1 dave
   ReplicaSet/web current ready r1
 Widget/front current ready r1 dave`)
-	n.awaitStatus("r2", 0, `
+	n.awaitStatus("r2", 1, `
 Database/cache current ready r1 dave superseded
   Deployment/cache current ready r1
     ReplicaSet/cache current ready r1

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/kube"
@@ -25,6 +27,7 @@ type Cluster struct {
 
 	globals *cli.Globals
 	log     io.Writer
+	warns   atomic.Bool
 }
 
 // Connect sends no request. It heeds the command's -A, if it has one.
@@ -43,8 +46,20 @@ func Connect(cmd *cobra.Command, globals *cli.Globals) (*Cluster, error) {
 			return nil, err
 		}
 	}
+	restConfig = rest.CopyConfig(restConfig)
+	restConfig.WarningHandler = c
 	c.Client, err = kube.NewClient(restConfig)
 	return c, err
+}
+
+// ShowWarnings turns the API server's warnings on or off. Those about a write matter; a search gets one for each deprecated kind.
+func (c *Cluster) ShowWarnings(on bool) { c.warns.Store(on) }
+
+// HandleWarningHeader is for client-go.
+func (c *Cluster) HandleWarningHeader(_ int, _, text string) {
+	if c.warns.Load() {
+		fmt.Fprintln(c.log, "warning:", safetext.Line(text))
+	}
 }
 
 // Configuration is the one that counts for a command.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -74,8 +75,8 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 		return fmt.Errorf("--dry-run: expected none or server, found %q", c.dryRun)
 	case c.wait && c.dryRun == serverDryRun:
 		return errors.New("a dry run leaves nothing to --wait for")
-	case !c.wait && (given("for") || given("timeout")):
-		return errors.New("--for and --timeout need --wait")
+	case !c.wait && slices.ContainsFunc([]string{"for", "timeout", "stable-for", "shallow"}, given):
+		return errors.New("--for, --timeout, --stable-for and --shallow need --wait")
 	}
 	return nil
 }
@@ -100,6 +101,7 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	}
 	c.config, c.id = options.Config.Config, cmp.Or(c.id, uuid.NewString())
 
+	c.cluster.ShowWarnings(true)
 	var failures []error
 	var redeployed []release.Target
 	for _, target := range targets {
@@ -114,6 +116,7 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	if len(failures) > 0 || !c.wait {
 		return errors.Join(failures...)
 	}
+	c.cluster.ShowWarnings(false)
 	options.Started = time.Now()
 	return wait.Wait(cmd.Context(), c.cluster.Client, redeployed, options)
 }

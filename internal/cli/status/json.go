@@ -20,6 +20,7 @@ type jsonObject struct {
 	CorrelationID string              `json:"correlationID"`
 	DeployedBy    string              `json:"deployedBy"` // who gave it CorrelationID
 	Superseded    bool                `json:"superseded"`
+	Replaced      bool                `json:"replaced"`
 	Children      []jsonObject        `json:"children"`
 }
 
@@ -27,6 +28,7 @@ func (r *report) writeJSON(w io.Writer) error {
 	objects := jsonObjects(r.roots)
 	for i, root := range r.roots {
 		objects[i].Superseded = r.membershipOf(root) == release.Superseded
+		objects[i].Replaced = r.isReplaced(root)
 	}
 	return output.JSON(w, struct {
 		Objects []jsonObject `json:"objects"`

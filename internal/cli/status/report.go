@@ -13,33 +13,57 @@ import (
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-// report is how the objects of one ID are doing.
+// report is how the objects of one ID are doing, or one object that was named.
 type report struct {
-	id, namespace string
-	roots         []*release.Node
-	unlisted      survey.Unlisted
+	asked     string
+	id        string // empty if an object was named
+	namespace string
+	roots     []*release.Node
+	missing   error // what to say if there is no root
+	unlisted  survey.Unlisted
 }
 
 // result is the command's.
 func (r *report) result() error {
 	switch {
 	case len(r.roots) == 0:
-		return survey.NoSuchID(r.id, r.namespace)
-	case slices.ContainsFunc(r.roots, func(n *release.Node) bool { return !r.outcomeOf(n).Passes() }):
+		return r.missing
+	case !r.counts().worst().Passes():
 		return cli.ErrFindings
 	}
 	return nil
 }
 
 func (r *report) membershipOf(root *release.Node) release.Membership {
+	if r.id == "" {
+		return release.Member
+	}
 	return root.Snapshot.Record.MembershipOf(r.id)
 }
 
-func (r *report) outcomeOf(root *release.Node) release.Outcome {
-	if r.membershipOf(root) == release.Unstamped {
-		return max(root.Overall(), release.Unverified)
+func (r *report) isReplaced(root *release.Node) bool {
+	return r.id != "" && root.Snapshot.Record.IsReplaced(r.id)
+}
+
+// counts holds the number of roots with each outcome.
+type counts map[release.Outcome]int
+
+func (r *report) counts() counts {
+	c := counts{}
+	for _, n := range r.roots {
+		c[n.OutcomeFor(r.id)]++
 	}
-	return root.Overall()
+	return c
+}
+
+func (c counts) worst() release.Outcome { return slices.Max(slices.Collect(maps.Keys(c))) }
+
+func (c counts) String() string {
+	var parts []string
+	for _, outcome := range slices.Sorted(maps.Keys(c)) {
+		parts = append(parts, fmt.Sprintf("%d %s", c[outcome], outcome))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (r *report) warnings() (lines []string) {
@@ -58,18 +82,13 @@ func (r *report) warnings() (lines []string) {
 }
 
 func (r *report) summary() string {
-	counts, superseded := map[release.Outcome]int{}, 0
+	superseded := 0
 	for _, n := range r.roots {
-		counts[r.outcomeOf(n)]++
-		if r.membershipOf(n) == release.Superseded {
+		if r.membershipOf(n) == release.Superseded && !r.isReplaced(n) {
 			superseded++
 		}
 	}
-	var parts []string
-	for _, outcome := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
-	}
-	summary := fmt.Sprintf("%s in %s: %s.", r.id, output.Scope(r.namespace), strings.Join(parts, ", "))
+	summary := fmt.Sprintf("%s in %s: %s.", r.asked, output.Scope(r.namespace), r.counts())
 	if superseded > 0 {
 		summary += fmt.Sprintf(" %d superseded since.", superseded)
 	}

@@ -79,7 +79,7 @@ func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
 
 // fold keeps the worst few of each kind, in their order.
 func fold(children []*release.Node) (shown []*release.Node, folded int) {
-	worstFirst := func(a, b *release.Node) int { return cmp.Compare(b.Overall(), a.Overall()) }
+	worstFirst := func(a, b *release.Node) int { return cmp.Compare(b.Worst().Outcome, a.Worst().Outcome) }
 	rank, count := map[*release.Node]int{}, map[object.Kind]int{}
 	for _, n := range slices.SortedStableFunc(slices.Values(children), worstFirst) {
 		count[n.Ref.Kind]++
@@ -110,6 +110,9 @@ func notes(n *release.Node) (notes []string) {
 func (r *report) membershipNotes(root *release.Node) []string {
 	record := root.Snapshot.Record
 	id := safetext.Clip(record.ID, stamp.MaxIDLength)
+	if r.isReplaced(root) {
+		return []string{safetext.Clip(record.Replacement(r.id), output.LongestMessage) + r.byWhom(record)}
+	}
 	if record.LacksID() {
 		return []string{"it has no correlation ID, though its kind is stamped"}
 	}

@@ -30,9 +30,10 @@ func Command(globals *cli.Globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wait (TYPE/NAME... | TYPE -l SELECTOR | -f PATH | --id ID [-A])",
 		Short: "Wait until status describes the present spec, or until a release is ready",
-		Long: "Wait until each object's controller has seen its present spec. With --for=ready, wait until that went well.\n" +
-			"A condition from an older generation never counts. With -f, a genstamp.io/deployment-id in a manifest must arrive first.\n\n" +
-			"Exit codes: 0 done; 1 timed out, or an object failed; 2 could not do the job, or a status names no generation\n" +
+		Long: "Wait until each object's controller has seen its present spec. With --for=ready, wait until that went well,\n" +
+			"for the workloads that it owns too. A condition from an older generation never counts.\n" +
+			"With -f, a genstamp.io/deployment-id in a manifest must arrive first.\n\n" +
+			"Exit codes: 0 done; 1 timed out, or an object failed or was replaced; 2 could not do the job, or a status names no generation\n" +
 			"(with --for=ready, only under --strict).",
 		Example: "  helm get manifest shop | genstamp wait -f - --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
 			"  genstamp wait database/orders --for condition=Ready --timeout 10m\n  genstamp wait secret/orders-password --for=create",
@@ -67,7 +68,7 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case err != nil:
 	case c.id != "":
-		targets, err = selectByID(cmd.Context(), cluster, c.id, options)
+		targets, err = selectByID(cmd.Context(), cluster, c.id, &options)
 	case len(args) > 0:
 		targets, err = selectInTime(cmd.Context(), options, func(ctx context.Context) ([]release.Target, error) { return c.objects.Named(ctx, cluster, args) })
 	}

@@ -8,6 +8,7 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -17,14 +18,15 @@ const maxLiveLines = 10
 type printer struct {
 	Options
 
-	gate  *release.Gate
-	told  []release.Result // of each root
-	live  bool
-	block string // as it is on the screen
+	gate   *release.Gate
+	told   []release.Result // of each root
+	warned map[string]bool
+	live   bool
+	block  string // as it is on the screen
 }
 
 func newPrinter(gate *release.Gate, options Options) *printer {
-	return &printer{Options: options, gate: gate, told: make([]release.Result, len(gate.Roots)), live: output.IsTerminal(options.Log)}
+	return &printer{Options: options, gate: gate, warned: map[string]bool{}, told: make([]release.Result, len(gate.Roots)), live: output.IsTerminal(options.Log)}
 }
 
 func describe(root *release.Root) string { return root.Ref.String() + ": " + safetext.Line(root.Why) }
@@ -48,6 +50,20 @@ func (p *printer) changes() {
 			p.line(p.Log, "skipping "+describe(root))
 		}
 		p.told[i] = root.Result
+	}
+}
+
+// warn says each thing about the trees once.
+func (p *printer) warn(unlisted survey.Unlisted, forest []*release.Node) {
+	if warning := unlisted.Warning(); warning != "" && !p.warnedOfKinds {
+		p.warnedOfKinds = true
+		p.line(p.Log, warning)
+	}
+	for _, root := range forest {
+		if warning := root.CopyWarning(); warning != "" && !p.warned[warning] {
+			p.warned[warning] = true
+			p.line(p.Log, warning)
+		}
 	}
 }
 

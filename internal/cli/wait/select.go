@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,20 +14,19 @@ import (
 )
 
 // selectByID finds the roots of the tree that status shows.
-func selectByID(ctx context.Context, cluster *factory.Cluster, id string, options Options) ([]release.Target, error) {
-	warned := ""
-	targets, err := selectInTime(ctx, options, func(ctx context.Context) (targets []release.Target, err error) {
+func selectByID(ctx context.Context, cluster *factory.Cluster, id string, options *Options) ([]release.Target, error) {
+	targets, err := selectInTime(ctx, *options, func(ctx context.Context) (targets []release.Target, err error) {
 		reader := survey.NewReader(cluster.Client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, IDs: survey.Only(id)})
-		index, unlisted, err := reader.Index(ctx, cluster.Namespace)
-		if err != nil {
+		index, unlisted, err := reader.Index(ctx, survey.Everything, cluster.Namespace)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		if warning := unlisted.Warning(); warning != "" && warning != warned {
-			warned = warning
+		if warning := unlisted.Warning(); warning != "" && !options.warnedOfKinds {
+			options.warnedOfKinds = true
 			fmt.Fprintln(options.Log, warning)
 		}
 		if options.Goal.Strict && len(unlisted.Failed) > 0 {
-			return nil, errors.New("--strict: a kind that could not be listed may hold part of the deployment")
+			return nil, errors.New("--strict: a kind that could not be listed may hold part of the release")
 		}
 		for _, root := range index.Roots(id) {
 			targets = append(targets, release.Target{Ref: root.Ref, InRelease: true, FoundByID: id})

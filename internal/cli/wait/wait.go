@@ -27,6 +27,8 @@ type Options struct {
 	JSON    bool
 	Out     io.Writer // a line for each object that is done, or the JSON
 	Log     io.Writer // why the others are not
+
+	warnedOfKinds bool // that could not be listed
 }
 
 // withDeadline bounds the reads. The API server gets some time for its first answers, however short the timeout.
@@ -41,27 +43,70 @@ func (o Options) withDeadline(ctx context.Context) (context.Context, context.Can
 func Wait(ctx context.Context, client *kube.Client, targets []release.Target, options Options) error {
 	reading, cancel := options.withDeadline(ctx)
 	defer cancel()
-	reader := survey.NewReader(client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0})
-	gate := release.NewGate(targets, options.Goal)
-	refs := make([]object.Ref, len(targets))
-	for i, t := range targets {
-		refs[i] = t.Ref
-	}
-	p := newPrinter(gate, options)
-	for {
-		observations := reader.Observe(reading, refs, gate.Needs)
-		gate.Judge(observations, time.Now())
-		p.changes()
-		elapsed := time.Since(options.Started)
-		if !gate.Outcome().IsWaiting() || elapsed >= options.Timeout || ctx.Err() != nil {
-			return conclude(p, ctx.Err() != nil)
+	w := newWaiter(client, targets, options)
+	for first := true; ; first = false {
+		hasTrees := w.look(reading)
+		// The roots' watches may be ahead of those of what they own, so a pass is confirmed by lists.
+		if hasTrees && !first && w.passes() {
+			w.reader.Forget()
+			w.look(reading)
 		}
-		p.progress(elapsed)
-		reader.Await(reading, tick)
+		w.changes()
+		elapsed := time.Since(options.Started)
+		if w.passes() || w.gate.Outcome() >= release.Failed || elapsed >= options.Timeout || ctx.Err() != nil {
+			return w.conclude(ctx.Err() != nil)
+		}
+		w.progress(elapsed)
+		w.reader.Await(reading, tick)
 	}
 }
 
-func conclude(p *printer, interrupted bool) error {
+type waiter struct {
+	*printer
+
+	reader   *survey.Reader
+	refs     []object.Ref
+	unstable time.Duration // what is left of --stable-for
+}
+
+func newWaiter(client *kube.Client, targets []release.Target, options Options) *waiter {
+	w := &waiter{printer: newPrinter(release.NewGate(targets, options.Goal), options)}
+	w.reader = survey.NewReader(client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0})
+	for _, t := range targets {
+		w.refs = append(w.refs, t.Ref)
+	}
+	return w
+}
+
+func (w *waiter) passes() bool { return w.gate.Outcome().Passes() && w.unstable == 0 }
+
+// look judges the roots, and then the trees that matter.
+func (w *waiter) look(ctx context.Context) (hasTrees bool) {
+	observations := w.reader.Observe(ctx, w.refs, w.gate.Needs)
+	w.gate.Judge(observations, time.Now())
+	forest := w.gate.Forest()
+	if len(forest) > 0 {
+		depth := survey.WhatCounts
+		if w.Goal.FailFast {
+			depth = survey.DownToPods
+		}
+		unlisted, err := w.reader.Grow(ctx, depth, forest)
+		w.gate.Weigh(err)
+		w.warn(unlisted, forest)
+	}
+	w.unstable = w.gate.Unstable(time.Now())
+	return len(forest) > 0
+}
+
+func (w *waiter) conclude(interrupted bool) error {
+	unstable := w.gate.Outcome().Passes() && !w.passes()
+	if unstable {
+		why := fmt.Sprintf("; everything has been done for only %s of --stable-for=%s", (w.Goal.StableFor - w.unstable).Truncate(time.Second), w.Goal.StableFor)
+		for _, root := range w.gate.Roots {
+			root.Result = release.Result{Outcome: release.NotReady, Why: root.Why + why}
+		}
+	}
+	p := w.printer
 	p.erase()
 	gate := p.gate
 	if p.JSON {
@@ -90,6 +135,8 @@ func conclude(p *printer, interrupted bool) error {
 		return cli.ErrFindings
 	case outcome == release.Unverified && gate.Goal.Strict:
 		return errors.New("--strict lets nothing pass unverified")
+	case gate.AskedForNoAddress():
+		return errors.New("--for=address: no Ingress, Gateway or LoadBalancer Service was selected")
 	case gate.AskedNothing():
 		return factory.ErrNothingSelected
 	}

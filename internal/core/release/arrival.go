@@ -48,6 +48,23 @@ func (r *Root) hasArrived(a Arrival) bool {
 	return r.hasOwnID(r.Snapshot)
 }
 
+func (r *Root) releaseID() string { return cmp.Or(r.deploymentID, r.FoundByID) }
+
+// isReplaced reports an object that had the release, and has another now. A manifest's ID may be on
+// its way for a second time, so there only what was seen during the wait counts, and not the history.
+func (r *Root) isReplaced() bool {
+	switch s := r.Snapshot; {
+	case s == nil, s.DeploymentID == "", s.DeploymentID == r.releaseID():
+		return false
+	case r.hadID:
+		return true
+	case r.FoundByID == "":
+		return false
+	}
+	// Its first version shows the most, as a later write may drop the ID from an object with no history.
+	return r.Snapshot.DeploymentID != r.first.DeploymentID || r.first.Record.IsReplaced(r.FoundByID)
+}
+
 const restOfRelease = "it has no deployment-id, so it is judged once the rest of the release has arrived"
 
 func (r *Root) whyNotArrived() string {

@@ -2,13 +2,14 @@ package release
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // Unanswered is said of a read that is still under way.
-const Unanswered = "the API server has not answered; a conversion webhook may be hanging"
+const Unanswered = "the API server has not answered"
 
 // assessment holds one root to a goal.
 type assessment struct {
@@ -23,6 +24,8 @@ func (a assessment) result() Result {
 	switch {
 	case tagged && a.arrival.Hidden:
 		return Result{Undecidable, "no object with a deployment-id may be read, so nobody can tell whether the release has arrived: " + a.Problem.Error()}
+	case a.isReplaced():
+		return Result{Failed, fmt.Sprintf("%s was %s", a.releaseID(), a.Snapshot.Record.Replacement(a.releaseID()))}
 	case whySkipped == "":
 	case !tagged, a.hasArrived(a.arrival) && a.arrival.Begun:
 		return Result{Skipped, whySkipped}
@@ -67,6 +70,9 @@ func (a assessment) byLastReading() Result {
 		return a.absent()
 	}
 	result := a.present(a.Snapshot)
+	if a.goal.Address {
+		result = withAddress(result, a.Snapshot)
+	}
 	// No release gives a kind a place for its generation.
 	neverDecidable := result.Outcome == Undecidable && !a.Ref.Kind.DeclaredBelow
 	if !a.hasArrived(a.arrival) && !neverDecidable {
@@ -123,8 +129,10 @@ func (a assessment) present(s *Snapshot) Result {
 	switch {
 	case a.whySkipped(s.Judge, a.goal) != "":
 		return Result{Outcome: Skipped} // Only its deployment-id is awaited.
-	case a.goal.onlyExistence():
+	case !a.goal.asksOfStatus() && a.goal.Create:
 		return Result{Done, "it exists"}
+	case !a.goal.asksOfStatus():
+		return Result{Skipped, needsNoAddress}
 	case !a.goal.Ready && a.InRelease && ReportsNothing(a.Ref.Kind, s.Object):
 		return Result{Skipped, NoGeneration}
 	case v.PlainData && !askedOfPlainData:

@@ -1,6 +1,8 @@
 package release
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,8 +15,9 @@ type Gate struct {
 	Roots   []*Root
 	Arrival Arrival
 
-	awaited    bool      // a deployment-id was missing at the last look
-	completeAt time.Time // the earliest at which objects without one count as arrived
+	awaited      bool      // a deployment-id was missing at the last look
+	completeAt   time.Time // the earliest at which objects without one count as arrived
+	passingSince time.Time // zero while some root does not pass
 }
 
 // NewGate returns a gate that has seen nothing yet.
@@ -31,9 +34,11 @@ func NewGate(targets []Target, goal Goal) *Gate {
 	return g
 }
 
-// Needs reports whether a root of j's kind must be fetched: to be judged, or else for its deployment-id.
+// Needs reports whether a root of j's kind must be fetched: to be judged, for its deployment-id, or to find what it owns.
 func (g *Gate) Needs(root int, j *health.Judge) bool {
-	return g.Roots[root].deploymentID != "" || g.Roots[root].whySkipped(j, g.Goal) == ""
+	r := g.Roots[root]
+	mayOwn := g.Goal.asksOfTrees() && j.Kind().IsCustom() && !r.hook
+	return r.deploymentID != "" || r.whySkipped(j, g.Goal) == "" || mayOwn
 }
 
 // Judge takes an observation of each root, in their order, and gives each its Result.
@@ -52,8 +57,10 @@ func (g *Gate) Judge(observations []Observation, now time.Time) {
 	}
 }
 
-// isFinal reports a root that is not looked at again. Only readiness must hold for all at one time.
-func (g *Gate) isFinal(r *Root) bool { return !g.Goal.Ready && r.Outcome.Passes() }
+// isFinal reports a root that is not looked at again. Only readiness and stability must hold for all at one time.
+func (g *Gate) isFinal(r *Root) bool {
+	return !g.Goal.Ready && g.Goal.StableFor == 0 && r.Outcome.Passes()
+}
 
 func (g *Gate) seeArrival(now time.Time) {
 	g.Arrival = arrivalOf(g.Roots, g.Goal)
@@ -64,6 +71,62 @@ func (g *Gate) seeArrival(now time.Time) {
 	if now.Before(g.completeAt) {
 		g.Arrival.Complete = false
 	}
+}
+
+// Forest returns a node for each root whose tree could change its Result. Once the trees have been read, call Weigh.
+func (g *Gate) Forest() (forest []*Node) {
+	for _, r := range g.Roots {
+		r.Tree = nil
+		if g.Goal.asksOfTrees() && g.treeMatters(r) {
+			r.Tree = &Node{Ref: r.Ref, Snapshot: r.Snapshot, Verdict: r.Verdict(g.Goal), Outcome: r.Outcome, uid: r.Snapshot.UID}
+			forest = append(forest, r.Tree)
+		}
+	}
+	return forest
+}
+
+func (g *Gate) treeMatters(r *Root) bool {
+	switch {
+	case r.Snapshot == nil, !r.hasArrived(g.Arrival):
+		return false
+	case r.Outcome.Passes():
+		return r.Ref.Kind.IsCustom() // A built-in kind answers for what it owns.
+	}
+	// Beneath a root that is behind, a failure may be that of the release before.
+	return g.Goal.FailFast && r.Outcome == NotReady && (r.Ref.Kind.IsCustom() || r.Ref.Kind.IsWorkload())
+}
+
+// Weigh holds each root of the last Forest for the worst beneath it. Unread says why the trees may lack something that counts.
+func (g *Gate) Weigh(unread error) {
+	for _, r := range g.Roots {
+		if r.Tree == nil {
+			continue
+		}
+		worst := r.Tree.Worst()
+		switch {
+		case worst.Outcome == Failed && g.Goal.FailFast:
+			r.Result = Result{Failed, worst.explainToOwner()}
+		case !r.Outcome.Passes():
+		case worst != r.Tree:
+			r.Result = Result{NotReady, worst.explainToOwner()}
+		case unread != nil:
+			r.Result = Result{NotReady, "what it owns cannot be read, trying again: " + unread.Error()}
+		}
+	}
+}
+
+func (n *Node) explainToOwner() string {
+	return fmt.Sprintf("beneath it, %s: %s", n.Ref, explain(n.Snapshot, n.Verdict, n.Outcome))
+}
+
+// Unstable returns how much longer every root must go on passing, under Goal.StableFor. Call it after each look.
+func (g *Gate) Unstable(now time.Time) time.Duration {
+	if !g.Outcome().Passes() {
+		g.passingSince = time.Time{}
+		return g.Goal.StableFor
+	}
+	g.passingSince = cmp.Or(g.passingSince, now)
+	return max(0, g.Goal.StableFor-now.Sub(g.passingSince))
 }
 
 // With returns the roots that have one of these outcomes.
@@ -82,6 +145,12 @@ func (g *Gate) Outcome() (worst Outcome) {
 // AskedNothing reports a wait for current status on roots that can have none, such as a chart of ConfigMaps.
 func (g *Gate) AskedNothing() bool {
 	anyCustom := slices.ContainsFunc(g.Roots, func(r *Root) bool { return r.Ref.Kind.IsCustom() })
-	asksMore := g.Goal.Ready || g.Goal.Create || g.Arrival.Tagged
+	asksMore := g.Goal.Ready || g.Goal.Create || g.Goal.Address || g.Arrival.Tagged
 	return g.Outcome() <= Skipped && !anyCustom && !asksMore
+}
+
+// AskedForNoAddress reports a wait for nothing but the addresses of named objects, none of which needs one.
+func (g *Gate) AskedForNoAddress() bool {
+	inRelease := slices.ContainsFunc(g.Roots, func(r *Root) bool { return r.InRelease })
+	return g.Goal.Address && !g.Goal.asksOfStatus() && g.Outcome() == Skipped && !inRelease
 }

@@ -166,7 +166,8 @@ func TestAnOldFailureDoesNotStopTheReleaseThatCuresIt(t *testing.T) {
 		sees(0, tagged, "observedGeneration: 2, "+stalled).is(Failed, Done)
 
 	t.Run("nor does a rollback pass for it", func(t *testing.T) {
-		tell(t, gate, of(dated, "r2")).sees(0, tagged, old).sees(0, second, cured).is(waiting)
+		tell(t, gate, of(dated, "r2")).sees(0, tagged, old).sees(0, second, cured).is(waiting).
+			sees(0, `{uid: a, generation: 2, annotations: {genstamp.io/deployment-id: r1}}`, cured).is(Failed).because("r2 was replaced by r1")
 	})
 }
 
@@ -238,4 +239,18 @@ func TestProblemsInReading(t *testing.T) {
 	tell(t, gate, of(dated, "")).meets(0, errors.New("connection refused")).is(Undecidable)
 	tell(t, gate, of(dated, ""), of(dated, "")).sees(0, first, "observedGeneration: 1, "+ready).sees(1, first, "").
 		meets(0, forbidden).meets(1, forbidden).is(Done, Undecidable)
+}
+
+func TestALapseStartsTheTimeToBeStableAgain(t *testing.T) {
+	good := "observedGeneration: 1, " + ready
+	s := tell(t, Goal{StableFor: time.Minute}, of(dated, ""))
+	for _, step := range []struct {
+		status      string
+		after, left int
+	}{{good, 0, 60}, {good, 50, 10}, {"", 5, 60}, {good, 5, 60}, {good, 60, 0}} {
+		s.after(time.Duration(step.after)*time.Second).sees(0, first, step.status)
+		if left := s.Unstable(s.now); left != time.Duration(step.left)*time.Second {
+			t.Errorf("at %+v, %s is left", step, left)
+		}
+	}
 }

@@ -15,30 +15,39 @@ import (
 type Goal struct {
 	Create     bool // a missing object is waited for. On its own, it asks for nothing more
 	Ready      bool
+	Address    bool // each Ingress, Gateway and LoadBalancer Service has one. On its own, it asks for nothing more
 	Conditions []Condition
 
-	Settle time.Duration // in place of the constant
-	Strict bool          // it refuses what would pass as unverified
+	Settle    time.Duration // in place of the constant
+	StableFor time.Duration // how long everything must stay done
+	Shallow   bool          // Ready asks nothing of what the roots own
+	FailFast  bool          // a failure beneath a root is the root's own
+	Strict    bool          // it refuses what would pass as unverified
 }
 
-// Add reads one value of --for: "ready", or as kubectl wait does, "create", "condition=TYPE" or "condition=TYPE=STATUS".
+// Add reads one value of --for: "ready", "address", or as kubectl wait does, "create", "condition=TYPE" or "condition=TYPE=STATUS".
 func (g *Goal) Add(text string) error {
 	keyword, condition, _ := strings.Cut(text, "=")
 	conditionType, status, hasStatus := strings.Cut(condition, "=")
 	switch {
 	case strings.EqualFold(text, "ready"):
 		g.Ready = true
+	case strings.EqualFold(text, "address"):
+		g.Address = true
 	case strings.EqualFold(text, "create"):
 		g.Create = true
 	case !strings.EqualFold(keyword, "condition") || conditionType == "" || hasStatus && status == "":
-		return fmt.Errorf("expected condition=TYPE, condition=TYPE=STATUS, ready or create, found %q", text)
+		return fmt.Errorf("expected condition=TYPE, condition=TYPE=STATUS, ready, address or create, found %q", text)
 	default:
 		g.Conditions = append(g.Conditions, Condition{Type: conditionType, Status: cmp.Or(status, "True")})
 	}
 	return nil
 }
 
-func (g Goal) onlyExistence() bool { return g.Create && !g.Ready && len(g.Conditions) == 0 }
+// asksOfStatus is false if the goal is only existence, or an address.
+func (g Goal) asksOfStatus() bool { return g.Ready || len(g.Conditions) > 0 || !g.Create && !g.Address }
+
+func (g Goal) asksOfTrees() bool { return g.Ready && !g.Shallow }
 
 // moment is the time given to a write that is probably on its way.
 func (g Goal) moment() time.Duration { return min(g.Settle, 3*time.Second) }

@@ -2,6 +2,7 @@ package release
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/object"
@@ -63,6 +64,9 @@ func NewIndex(entries []*Entry) Index {
 	}
 	return x
 }
+
+// IDs returns every ID that the entries were given.
+func (x Index) IDs() []string { return slices.Sorted(maps.Keys(x.byID)) }
 
 // Roots returns the objects of an ID that have no controller above them which has it too, by namespace, kind and name.
 func (x Index) Roots(id string) (roots []*Node) {

@@ -24,18 +24,20 @@ const (
 	Skipped          // there is nothing to ask of it
 	Done
 	Unverified // nothing is amiss, but its status does not show that this spec is ready
+	Replaced   // by another release, so that its present state is not this one's result
 	NotReady
-	Behind // its status does not describe its spec
+	Behind     // its status does not describe its spec
+	RolledBack // replaced by a release from before this one
 	Failed
 	Undecidable // nobody can tell, however long they wait
 )
 
 func (o Outcome) String() string {
-	return [...]string{"", "skipped", "done", "unverified", "not ready", "behind", "failed", "error"}[o]
+	return [...]string{"", "skipped", "done", "unverified", "replaced", "not ready", "behind", "rolled back", "failed", "error"}[o]
 }
 
 // Passes reports whether the outcome lets a release through.
-func (o Outcome) Passes() bool { return o != Unjudged && o <= Unverified }
+func (o Outcome) Passes() bool { return o != Unjudged && o <= Replaced }
 
 // IsWaiting reports whether the outcome may yet become one that passes.
 func (o Outcome) IsWaiting() bool { return o == NotReady || o == Behind }

@@ -68,6 +68,8 @@ func explain(s *Snapshot, v health.Verdict, outcome Outcome) string {
 		return "its readiness was not judged: " + s.Reading.Message
 	case v.Evidence != health.NamesGeneration:
 		return "its status names no generation: " + v.Message
+	case v.NamesNoGeneration():
+		return v.Message
 	}
 	return v.Resumed.String() + ", but " + v.Message
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
@@ -22,7 +20,9 @@ type Record struct {
 	Controller  object.Owner // with one, the object is given no ID, and any that it has is a copy
 	LastWrite   object.Write // a history holds no times
 
-	requests []string // the values of its request annotations
+	requests     []string // the values of its request annotations
+	deploymentID string
+	stampIsOld   bool // its spec has changed since it was stamped
 }
 
 // RecordOf reads the record of an object, given its metadata and the JSON that it was read from.
@@ -39,7 +39,8 @@ func RecordOf(stamping health.Stamping, m object.Metadata, data []byte) Record {
 
 	// Without the configuration, a stamp is taken to be left over once a request and a new generation have passed it by.
 	requested := stamping.RequestedID(m)
-	passedBy := stamped && stampedGeneration < m.Generation && requested != "" && r.place(requested) < 0
+	r.deploymentID, r.stampIsOld = m.Annotations[stamp.DeploymentIDKey], stamped && stampedGeneration < m.Generation
+	passedBy := r.stampIsOld && requested != "" && r.place(requested) < 0
 	if r.Treatment == health.OtherTreatment && passedBy && !r.Controller.Controller && !stamping.BuiltIn {
 		r.Treatment = health.LeftAsSent
 	}
@@ -77,40 +78,6 @@ func (r Record) DeployerOf(id string) string {
 		return r.Deployments[i].DeployedBy
 	}
 	return ""
-}
-
-// Membership is how an object stands to an ID that it belongs to.
-type Membership int
-
-// The memberships.
-const (
-	Member     Membership = iota // it has no other ID
-	Unstamped                    // it asks for the ID, but the webhook missed that write and it has kept an earlier one
-	Superseded                   // a later write gave it another
-)
-
-// MembershipOf says why the object has another ID, if it has.
-func (r Record) MembershipOf(id string) Membership {
-	requested := slices.Contains(r.requests, id)
-	// A later ID comes from another request, or else is derived.
-	cameLater := r.place(id) >= 0 || slices.Contains(r.requests, r.ID) || isDerived(r.ID)
-	switch {
-	case r.ID == "", r.ID == id:
-		return Member
-	case requested && r.Controller.Controller: // Its ID is only a copy of its owner's.
-		return Member
-	case requested && r.Treatment == health.LeftAsSent: // Nothing shows which of its requests came last.
-		return Member
-	case requested && !cameLater:
-		return Unstamped
-	}
-	return Superseded
-}
-
-// isDerived tells the name-based UUID that an update gets from the random one of a create.
-func isDerived(id string) bool {
-	parsed, err := uuid.Parse(id)
-	return err == nil && parsed.Version() == 5
 }
 
 // DamageWarning is what to say of a record that is Damaged.

@@ -14,9 +14,10 @@ type Root struct {
 	Target
 	Observation // the last that was answered, with the latest Problem
 	Result
+	Tree *Node // nil unless the last Forest held it
 
-	last  *Snapshot // nil if it was never there during the wait
-	hadID bool      // its deployment-id was there at some time
+	first, last *Snapshot // nil if it was never there during the wait
+	hadID       bool      // its deployment-id was there at some time
 
 	question      question
 	asked         time.Time // when the question last changed
@@ -41,6 +42,7 @@ func (r *Root) observe(o Observation) {
 	}
 	r.Judge, r.Problem = cmp.Or(r.Judge, o.Judge), o.Problem
 	r.last = cmp.Or(r.Snapshot, r.Deleted, r.last)
+	r.first = cmp.Or(r.first, r.last)
 	r.hadID = r.hadID || r.hasOwnID(r.last)
 }
 

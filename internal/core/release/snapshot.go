@@ -4,6 +4,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
@@ -14,9 +15,14 @@ type Snapshot struct {
 
 	Judge  *health.Judge
 	Record Record
+	// UnusedClaimOf is the StorageClass of a claim that is pending, and that no scheduled Pod uses.
+	UnusedClaimOf string
 
 	specDigest   uint64
 	scaledToZero bool
+	revision     string // of a Deployment, and of the ReplicaSet that has its template
+	needsAddress bool
+	address      string
 	templateID   string // the deployment-id in its pod template
 }
 
@@ -27,8 +33,13 @@ func Parse(j *health.Judge, stamping health.Stamping, data []byte) (*Snapshot, e
 		return nil, err
 	}
 	s := &Snapshot{Object: j.Read(d), Judge: j, Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
-	if j.Kind().Group == object.WorkloadGroup {
+	switch kind := j.Kind(); {
+	case kind.Group == object.WorkloadGroup:
 		s.readWorkload(d)
+	case kind.Resource() == "persistentvolumeclaims":
+		s.readClaim(d)
+	case MayHaveAddress(kind):
+		s.readAddress(d)
 	}
 	return s, nil
 }
@@ -42,7 +53,25 @@ func (s *Snapshot) readWorkload(d *object.Document) {
 	}
 	d.Spec.Into(&spec)
 	s.scaledToZero = s.Judge.Kind().Resource() == replicaSets && spec.Replicas == 0
+	s.revision = d.Metadata.Annotations["deployment.kubernetes.io/revision"]
 	s.templateID = spec.Template.Metadata.Annotations[stamp.DeploymentIDKey]
+}
+
+func (s *Snapshot) readClaim(d *object.Document) {
+	var spec struct {
+		Class  string `json:"storageClassName"`
+		Volume string `json:"volumeName"`
+	}
+	d.Spec.Into(&spec)
+	if spec.Volume == "" && d.Metadata.Annotations["volume.kubernetes.io/selected-node"] == "" {
+		s.UnusedClaimOf = spec.Class
+	}
+}
+
+// BindingLate returns an unused claim as it is to be judged if its class binds only for a Pod.
+func (s Snapshot) BindingLate() *Snapshot {
+	s.Reading.Result = readiness.Result{Readiness: readiness.Unknown, Message: "no Pod uses it yet, and its class binds it only then"}
+	return &s
 }
 
 // Observation is what is known of an object that was asked for.

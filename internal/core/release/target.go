@@ -80,8 +80,10 @@ func (t Target) whySkipped(j *health.Judge, goal Goal) string {
 	switch {
 	case t.skip != "" && (t.hook || !goal.Create):
 		return t.skip
-	case j == nil, !t.InRelease, goal.Create:
+	case j == nil, !t.InRelease, goal.Create, goal.Address && MayHaveAddress(j.Kind()):
 		return ""
+	case !goal.asksOfStatus():
+		return needsNoAddress
 	case !goal.Ready && NeverReports(j.Kind()):
 		return NoGeneration
 	case j.AllPlainData():

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,6 +18,7 @@ type Link int
 const (
 	Controlled Link = iota // by its controller reference
 	Owned                  // by another owner reference
+	Listed                 // in the status of an applier
 )
 
 // Node is an object of a release, with those beneath it.
@@ -44,7 +46,7 @@ func All(forest []*Node) (all []*Node) {
 
 // See judges the node at one look. Only managedFields can then tell whether its status was written since its spec.
 func (n *Node) See(s *Snapshot, now time.Time) {
-	n.Snapshot = s
+	n.Snapshot, n.uid = s, cmp.Or(n.uid, s.UID)
 	n.Verdict = s.Judge.Judge(s.Object, health.Terms{StatusChanged: s.StatusWritten.After(s.Written)})
 	n.Outcome = OutcomeOf(n.Verdict, now.Sub(s.Written) >= Settle)
 }
@@ -73,15 +75,61 @@ func (n *Node) hides(child *Node) bool {
 	return ready || readyWithoutIt && (child.Outcome == Failed || child.Snapshot.Terminating)
 }
 
-// Overall returns the worst outcome in the node's tree. An owner that is done vouches for what it owns and cannot be verified.
-func (n *Node) Overall() Outcome {
-	worst := n.Outcome
+// Worst returns the node that decides the outcome of n's tree, which is n unless one beneath it counts and does not pass.
+//
+// These count: workloads that are reached by controller references, custom resources that have failed, and whatever is listed.
+// The rest only supplies causes, so that last night's failed Job holds up no release.
+func (n *Node) Worst() *Node { return n.worst(true, true) }
+
+func (n *Node) worst(counts, controlled bool) (worst *Node) {
+	if counts {
+		worst = cmp.Or(n.failedPod(), n)
+	}
 	for _, child := range n.Children {
-		if outcome := child.Overall(); !outcome.Passes() {
-			worst = max(worst, outcome)
+		controlled := child.Link == Listed || controlled && child.Link == Controlled
+		counts := child.Link == Listed || controlled && child.Ref.Kind.IsWorkload() || child.Ref.Kind.IsCustom() && child.Outcome == Failed
+		found := child.worst(counts, controlled)
+		if found != nil && !found.Outcome.Passes() && (worst == nil || found.Outcome > worst.Outcome) {
+			worst = found
 		}
 	}
 	return worst
+}
+
+// failedPod returns one that keeps a workload from being ready. A Pod of an older spec may be what this one is meant to cure.
+func (n *Node) failedPod() *Node {
+	if n.Outcome != NotReady || !n.Ref.Kind.IsWorkload() || n.Snapshot == nil {
+		return nil
+	}
+	for _, child := range n.Children {
+		switch {
+		case child.Snapshot == nil:
+		case child.isFailedPod() && !child.Snapshot.Created.Before(n.Snapshot.Written):
+			return child
+		case child.Ref.Kind.Resource() == replicaSets && child.Snapshot.revision == n.Snapshot.revision:
+			if i := slices.IndexFunc(child.Children, (*Node).isFailedPod); i >= 0 {
+				return child.Children[i]
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Node) isFailedPod() bool { return n.Ref.Kind.Resource() == pods && n.Outcome == Failed }
+
+// OutcomeFor returns what a root and its tree come to, as part of the release with this ID. An empty ID asks of no release.
+func (n *Node) OutcomeFor(id string) Outcome {
+	record, outcome := n.Snapshot.Record, n.Worst().Outcome
+	switch {
+	case id == "":
+	case record.IsRolledBack(id):
+		return RolledBack
+	case record.IsReplaced(id):
+		return Replaced
+	case record.MembershipOf(id) == Unstamped:
+		return max(outcome, Unverified)
+	}
+	return outcome
 }
 
 // CopyWarning is what to say of a root whose operator has copied its deployment-id into a pod template. Mostly it is empty.

@@ -6,11 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 var (
@@ -114,34 +112,67 @@ func TestWhichObjectsAreRoots(t *testing.T) {
 }
 
 func TestWhatKeepsAReleaseFromBeingDone(t *testing.T) {
-	judged := func(kind *object.Kind, state freshness.State, r readiness.Readiness) Node {
-		fresh := freshness.Verdict{State: state}
-		v := health.Verdict{Verdict: fresh, Resumed: fresh, Readiness: r}
-		if state == freshness.Current {
-			v.Evidence = health.NamesGeneration
+	node := func(kind *object.Kind, outcome Outcome, children ...*Node) *Node {
+		n := &Node{Ref: object.Ref{Kind: *kind}, Snapshot: &Snapshot{}, Outcome: outcome, Children: children}
+		if outcome == Done {
+			n.Verdict.Readiness = readiness.Ready
 		}
-		return Node{Ref: object.Ref{Kind: *kind}, Snapshot: &Snapshot{}, Verdict: v, Outcome: OutcomeOf(v, true)}
+		return n
 	}
-	ready, evicted := judged(widget, freshness.Current, readiness.Ready), judged(pod, freshness.Unsupported, readiness.Failed)
+	linked := func(link Link, n *Node) *Node { n.Link = link; return n }
+	old := func(n *Node) *Node { n.Snapshot.revision = "1"; return n }
 	for name, c := range map[string]struct {
-		owner, child Node
-		want         Outcome
+		root *Node
+		want Outcome
 	}{
-		"a child that cannot be verified":    {ready, judged(widget, freshness.Unsupported, readiness.Unknown), Done},
-		"an owner that names no generation":  {judged(widget, freshness.Unsupported, readiness.Ready), ready, Unverified},
-		"a child that is behind":             {ready, judged(widget, freshness.Stale, readiness.NotReady), Behind},
-		"an operator's own failed Pod":       {ready, evicted, Failed},
-		"a Pod that has been replaced":       {judged(replicaSet, freshness.Current, readiness.Ready), evicted, Done},
-		"a Pod that has not been replaced":   {judged(replicaSet, freshness.Current, readiness.NotReady), evicted, Failed},
-		"an operator's own failed Job":       {ready, judged(job, freshness.Unsupported, readiness.Failed), Failed},
-		"a scheduled Job that once failed":   {judged(cronJob, freshness.Current, readiness.Ready), judged(job, freshness.Unsupported, readiness.Failed), Done},
-		"a status that came with a restore":  {judged(widget, freshness.Ahead, readiness.NotReady), ready, Behind},
-		"an object that is on its way out":   {judged(widget, freshness.Terminating, readiness.NotReady), ready, NotReady},
-		"a status that does not say if fine": {judged(widget, freshness.Current, readiness.Unknown), ready, Unverified},
+		"a workload that is not ready":            {node(widget, Unverified, node(deployment, NotReady)), NotReady},
+		"one past a resource that is behind":      {node(widget, Done, node(widget, Behind, node(deployment, NotReady))), NotReady},
+		"one that it owns and does not control":   {node(widget, Done, linked(Owned, node(widget, Done, node(deployment, Failed)))), Done},
+		"one that cannot be verified":             {node(widget, Done, node(deployment, Unverified)), Done},
+		"a custom resource that is behind":        {node(widget, Done, node(widget, Behind)), Done},
+		"a custom resource that failed":           {node(widget, Done, linked(Owned, node(widget, Failed))), Failed},
+		"whatever is listed":                      {node(widget, Done, linked(Listed, node(job, NotReady))), NotReady},
+		"an operator's own failed Job and Pod":    {node(widget, Done, node(job, Failed), node(pod, Failed)), Done},
+		"a scheduled Job that once failed":        {node(cronJob, Done, node(job, Failed)), Done},
+		"a Pod that has been replaced":            {node(deployment, Done, node(replicaSet, Done, node(pod, Failed))), Done},
+		"a Pod that keeps a workload unready":     {node(widget, Done, node(deployment, NotReady, node(replicaSet, NotReady, node(pod, Failed)))), Failed},
+		"a Pod of the revision before":            {node(deployment, NotReady, old(node(replicaSet, NotReady, node(pod, Failed)))), NotReady},
+		"a Pod beneath a workload that is behind": {node(deployment, Behind, node(replicaSet, NotReady, node(pod, Failed))), Behind},
 	} {
-		c.owner.Children = []*Node{&c.child}
-		if got := Prune([]*Node{&c.owner})[0].Overall(); got != c.want {
-			t.Errorf("%s: outcome %s, want %s", name, got, c.want)
+		if got := Prune([]*Node{c.root})[0].Worst().Outcome; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatReplacesARelease(t *testing.T) {
+	const edit = "6fa459ea-ee8a-5ca4-894e-db77e160355e"
+	for name, c := range map[string]struct {
+		id, history, deploymentID, redeploy string
+		want                                Outcome
+	}{
+		"the next release":               {"r2", "r3 r2 r1", "r3", "", Replaced},
+		"a rollback":                     {"r2", "r1 r2 r1", "r1", "", RolledBack},
+		"an edit after a rollback":       {"r2", edit + " r1 r2 r1", "r1", "", RolledBack},
+		"a rollback that went unstamped": {"r2", "r2 r1", "r1", "", RolledBack},
+		"a rollback with no history":     {"r2", "r1", "r1", "", Replaced},
+		"a second try after a rollback":  {"r2", "r2 r1 r2 r1", "r2", "", Done},
+		"an edit":                        {"r2", edit + " r2 r1", "r2", "", Done},
+		"a redeploy":                     {"r2", "retry r2", "r2", "retry", Done},
+		"the redeploy itself":            {"retry", "retry r2", "r2", "retry", Done},
+		"a redeploy beneath another":     {"retry", "again retry r2", "r2", "again", Done},
+		"a redeploy beneath a release":   {"retry", "r3 retry r2", "r3", "retry", Replaced},
+		"the edit itself":                {edit, edit + " r2", "r2", "", Done},
+	} {
+		var history []string
+		for id := range strings.FieldsSeq(c.history) {
+			history = append(history, fmt.Sprintf(`{"id":%q}`, id))
+		}
+		s := snapshot(t, config.Default(), *widget, fmt.Sprintf(`metadata: {generation: 9, annotations: {genstamp.io/stamped-for: 8/0,
+			genstamp.io/correlation-id: %q, genstamp.io/history: '[%s]', genstamp.io/deployment-id: %q, genstamp.io/redeploy: %q}}`,
+			strings.Fields(c.history)[0], strings.Join(history, ","), c.deploymentID, c.redeploy))
+		if got := (&Node{Snapshot: s, Outcome: Done}).OutcomeFor(c.id); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
 }

@@ -54,6 +54,7 @@ type Reader struct {
 	discoveredAt time.Time
 	kinds        map[object.Kind]*description // by the kind as it was asked for
 	judges       map[object.Kind]*health.Judge
+	classes      map[string]storageClass
 }
 
 // description is what came of looking a kind up. It has neither a judge nor an error if the kind is not served.
@@ -66,7 +67,8 @@ type description struct {
 
 // NewReader returns a Reader that has read nothing yet.
 func NewReader(client *kube.Client, options Options) *Reader {
-	r := &Reader{Options: options, client: client, changed: make(chan struct{}, 1), kinds: map[object.Kind]*description{}, judges: map[object.Kind]*health.Judge{}}
+	r := &Reader{Options: options, client: client, changed: make(chan struct{}, 1)}
+	r.kinds, r.judges, r.classes = map[object.Kind]*description{}, map[object.Kind]*health.Judge{}, map[string]storageClass{}
 	r.objects.Client, r.objects.Changed, r.objects.Parser = client, r.changed, r.snapshotParser
 	r.entries.Client, r.entries.Changed, r.entries.Parser = client, r.changed, r.entryParser
 	if options.Follow {
@@ -94,6 +96,13 @@ func (r *Reader) Await(ctx context.Context, longest time.Duration) {
 	}
 }
 
+// Forget makes the next reads ask the API server. One kind's watch may lag behind another's, and a poll behind both.
+func (r *Reader) Forget() {
+	r.objects.Forget()
+	r.entries.Forget()
+	r.discoveredAt = time.Time{}
+}
+
 // Observe returns what is known of each object. One that needed turns down is not read; nil turns down none.
 func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i int, j *health.Judge) bool) []release.Observation {
 	r.describe(ctx, refs)
@@ -106,7 +115,7 @@ func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i i
 		observations[i] = release.Observation{Judge: d.judge, Answered: d.tries > 0 && d.err == nil, Problem: d.err}
 		if d.judge != nil && (needed == nil || needed(i, d.judge)) {
 			ref = ref.As(d.judge.Kind())
-			queries = append(queries, kube.Query{Kind: ref.Kind, Key: ref.Key, MetadataOnly: d.judge.AllPlainData()})
+			queries = append(queries, kube.Query{Kind: ref.Kind, Key: ref.Key, MetadataOnly: d.judge.AllPlainData() && !release.MayHaveAddress(ref.Kind)})
 			places = append(places, i)
 		}
 	}
@@ -117,6 +126,9 @@ func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i i
 			*o = release.Observation{Judge: o.Judge, Answered: true}
 			d := r.kinds[refs[places[n]].Kind]
 			d.retryAt = cmp.Or(d.retryAt, time.Now().Add(retryAfter))
+		}
+		if o.Snapshot != nil && r.bindsLate(ctx, o.Snapshot.UnusedClaimOf) {
+			o.Snapshot = o.Snapshot.BindingLate()
 		}
 	}
 	return observations

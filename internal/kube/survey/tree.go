@@ -26,32 +26,68 @@ var passedOver = []string{
 	"leases.coordination.k8s.io", "ipaddresses.networking.k8s.io", "csinodes.storage.k8s.io", "csistoragecapacities.storage.k8s.io",
 }
 
-// Index lists the objects of a namespace. An empty one is all, and the cluster-scoped kinds. A kind that cannot be listed is no error.
-func (r *Reader) Index(ctx context.Context, namespace string) (release.Index, Unlisted, error) {
+// Depth is which kinds are listed.
+type Depth int
+
+// The depths.
+const (
+	WhatCounts Depth = iota // workloads and custom resources
+	DownToPods              // and what lies between a workload and its Pods
+	Everything
+)
+
+func (d Depth) covers(kind object.Kind) bool {
+	beneathWorkloads := kind.Resource() == "replicasets.apps" || kind.Resource() == "pods"
+	return d == Everything || kind.IsWorkload() || kind.IsCustom() || d == DownToPods && beneathWorkloads
+}
+
+// Index lists the objects of some namespaces. An empty one is all, and the cluster-scoped kinds. A kind that cannot be listed is no error.
+func (r *Reader) Index(ctx context.Context, depth Depth, namespaces ...string) (release.Index, Unlisted, error) {
 	discovered, err := r.discover(ctx, newKindsWithin)
 	if err != nil {
 		return release.Index{}, Unlisted{}, err
 	}
 	var unlisted Unlisted
 	for _, version := range discovered.Silent {
-		unlisted.Failed = append(unlisted.Failed, version.String())
+		if depth == Everything { // It is an aggregated API, and so has no custom resources.
+			unlisted.Failed = append(unlisted.Failed, version.String())
+		}
 	}
 	var queries []kube.Query
 	for _, kind := range discovered.Listable() {
-		wanted := !slices.Contains(passedOver, kind.Resource()) || r.Config.Stamp.EnablesByName(kind.Resource())
-		if wanted && (kind.Namespaced || namespace == "") {
-			queries = append(queries, kube.Query{Kind: kind, Key: object.Key{Namespace: namespace}, MetadataOnly: true})
+		wanted := depth.covers(kind) && (!slices.Contains(passedOver, kind.Resource()) || r.Config.Stamp.EnablesByName(kind.Resource()))
+		for _, namespace := range namespaces {
+			if wanted && (kind.Namespaced || namespace == "") {
+				queries = append(queries, kube.Query{Kind: kind, Key: object.Key{Namespace: namespace}, MetadataOnly: true})
+			}
 		}
 	}
 	var entries []*release.Entry
+	taken := map[*kube.Listing[*release.Entry]]bool{} // One may answer for many namespaces.
 	for i, listing := range r.entries.Read(ctx, queries) {
-		unlisted.note(queries[i].Kind, listing.Answered, listing.Err)
-		if !apierrors.IsNotFound(listing.Err) {
+		if !taken[listing] && !apierrors.IsNotFound(listing.Err) { // Its CRD has just been deleted, and its objects with it.
+			taken[listing] = true
+			unlisted.note(queries[i].Kind, listing.Answered, listing.Err)
 			entries = slices.AppendSeq(entries, maps.Values(listing.Objects))
 		}
 	}
 	r.read += len(entries)
-	return release.NewIndex(entries), unlisted, ctx.Err()
+	return release.NewIndex(entries), unlisted, nil
+}
+
+// Grow puts beneath each node of a forest, which has been judged, what it owns, and judges that too.
+// The error says that something which counts may be missing, for another reason than a lack of rights.
+func (r *Reader) Grow(ctx context.Context, depth Depth, forest []*release.Node) (Unlisted, error) {
+	namespaces := map[string]bool{}
+	for _, n := range release.All(forest) {
+		namespaces[n.Ref.Namespace] = true // What a cluster-scoped object owns may be anywhere.
+	}
+	index, unlisted, err := r.Index(ctx, depth, slices.Sorted(maps.Keys(namespaces))...)
+	if err != nil {
+		return unlisted, err
+	}
+	index.Attach(forest)
+	return unlisted, cmp.Or(r.Judge(ctx, forest), unlisted.workloads)
 }
 
 func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {

@@ -19,6 +19,8 @@ var errUnanswered = errors.New("the API server has not answered")
 type Unlisted struct {
 	Forbidden []object.Kind
 	Failed    []string // kinds, each with its error, and group versions that do not answer
+
+	workloads error // why a kind of workload is among the Failed
 }
 
 func (u *Unlisted) note(kind object.Kind, answered bool, err error) {
@@ -27,11 +29,14 @@ func (u *Unlisted) note(kind object.Kind, answered bool, err error) {
 		err = cmp.Or(err, errUnanswered)
 	}
 	switch {
-	case err == nil, apierrors.IsNotFound(err): // Its CRD has just been deleted, and its objects with it.
+	case err == nil:
 	case apierrors.IsForbidden(err):
 		u.Forbidden = append(u.Forbidden, kind)
 	default:
 		u.Failed = append(u.Failed, fmt.Sprintf("%s (%s)", kind.Resource(), safetext.Clip(err.Error(), longestError)))
+		if kind.IsWorkload() {
+			u.workloads = fmt.Errorf("listing %s: %w", kind.Resource(), err)
+		}
 	}
 }
 
@@ -43,10 +48,10 @@ func (u Unlisted) Warning() string {
 		forbidden = append(forbidden, kind.Resource())
 	}
 	if len(forbidden) > 0 {
-		parts = append(parts, "you may not list "+FirstOf(forbidden, maxForbidden))
+		parts = append(parts, "you may not list "+FirstOf(slices.Compact(forbidden), maxForbidden))
 	}
 	if len(u.Failed) > 0 {
-		parts = append(parts, "could not list "+FirstOf(slices.Sorted(slices.Values(u.Failed)), maxFailed))
+		parts = append(parts, "could not list "+FirstOf(slices.Compact(slices.Sorted(slices.Values(u.Failed))), maxFailed))
 	}
 	if len(parts) == 0 {
 		return ""
