@@ -98,8 +98,11 @@ func (c *Cluster) installed(ctx context.Context) (Configuration, error) {
 	return Configuration{Config: cfg, Known: err == nil}, err
 }
 
-// InstalledGrace returns the grace period of the installed monitor, or 0 if none can be read.
+// InstalledGrace returns the grace period of the installed monitor, or 0 if none can be read or --config stands in for the installation.
 func (c *Cluster) InstalledGrace(ctx context.Context) time.Duration {
+	if c.globals.ConfigPath != "" {
+		return 0
+	}
 	installation, _ := c.Installation(ctx) // Configuration tells of an error, where that matters.
 	if installation == nil {
 		return 0
