@@ -6,23 +6,23 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/process/settings"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// fewestForGlob is the least number of CRDs for which a shorter baseline is worth admitting the group's future ones.
-const fewestForGlob = 3
+// minCRDsForGlob is the least number of CRDs for which a shorter baseline is worth admitting the group's future ones.
+const minCRDsForGlob = 3
 
 // baseline returns the matches that admit the installed CRDs to an empty cluster at level deny.
-func baseline(definitions []kube.Definition, policy config.CRDs, bypass []string, now time.Time) (matches []string) {
+func baseline(crds []object.CRD, policy config.CRDs, bypass []string, now time.Time) (matches []string) {
 	policy.Level = config.Deny
 	policy.AllowExemptAnnotation = false // One that was added by hand is missing from a rebuilt cluster.
 
 	failing := map[string][]string{} // by group
-	var spared []string              // those whose level a glob must not change
-	for _, d := range definitions {
+	var keepLevel []string           // those whose level a glob must not change
+	for _, d := range crds {
 		if glob.Any(bypass, d.Kind.Group) {
 			continue
 		}
@@ -32,12 +32,12 @@ func baseline(definitions []kube.Definition, policy config.CRDs, bypass []string
 			failing[d.Kind.Group] = append(failing[d.Kind.Group], d.Name)
 		}
 		if !denied || p.Override != nil {
-			spared = append(spared, d.Name)
+			keepLevel = append(keepLevel, d.Name)
 		}
 	}
 	for _, group := range slices.Sorted(maps.Keys(failing)) {
 		names, whole := failing[group], "*."+group
-		if len(names) >= fewestForGlob && !slices.ContainsFunc(spared, func(name string) bool { return glob.Match(whole, name) }) {
+		if len(names) >= minCRDsForGlob && !slices.ContainsFunc(keepLevel, func(name string) bool { return glob.Match(whole, name) }) {
 			names = []string{whole}
 		}
 		matches = append(matches, slices.Sorted(slices.Values(names))...)

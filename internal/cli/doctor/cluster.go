@@ -12,31 +12,32 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 var (
-	namespaceKind = kube.Kind{Version: "v1", Plural: "namespaces"}
-	policies      = kube.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicies"}
-	bindings      = kube.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicybindings"}
+	namespaceKind = object.Kind{Version: "v1", Plural: "namespaces"}
+	policies      = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicies"}
+	bindings      = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicybindings"}
 )
 
 // cluster is what is known before any object is read.
 type cluster struct {
-	definitions []kube.Definition
-	namespaces  map[string]labels.Set
-	webhooks    []foreignWebhook
-	selectors   []selectors // each distinct one of the webhooks and the admission policies
+	crds       []object.CRD
+	namespaces map[string]labels.Set
+	webhooks   []foreignWebhook
+	selectors  []selectors // each distinct one of the webhooks and the admission policies
 
 	installed *kube.Installation // nil if genstamp is not
 	// config is the user's configuration. running is the webhook's, which also has what the chart adds.
 	config, running *config.Config
 	scope           scope
 	facts           kube.Facts
-	// unreadSettings says why the installed settings are not known. Values would then erase some.
-	unreadSettings error
+	// settingsErr says why the installed settings are not known. Values would then erase some.
+	settingsErr error
 
 	gaps []gap
 }
@@ -62,15 +63,16 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
 func readCluster(ctx context.Context, client *kube.Client, given *config.Config) (*cluster, error) {
 	c := &cluster{namespaces: map[string]labels.Set{}, facts: kube.DefaultFacts()}
-	_, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, kube.ParseDefinition, func(d kube.Definition) { c.definitions = append(c.definitions, d) })
+	_, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, object.ParseCRD, func(d object.CRD) { c.crds = append(c.crds, d) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
 	}
 	readAll(ctx, client, c, namespaceKind, func(n metav1.PartialObjectMetadata) { c.namespaces[n.Name] = n.Labels })
 	c.readAdmission(ctx, client)
 
-	if c.unreadSettings = c.readInstallation(ctx, client, given); c.unreadSettings != nil {
-		c.gaps = append(c.gaps, readGap("genstamp's settings", c.unreadSettings))
+	c.settingsErr = c.readInstallation(ctx, client, given)
+	if c.settingsErr != nil {
+		c.gaps = append(c.gaps, readGap("genstamp's settings", c.settingsErr))
 	}
 	c.scope = newScope(c.facts, c.installed)
 	switch {
@@ -88,7 +90,7 @@ func readCluster(ctx context.Context, client *kube.Client, given *config.Config)
 	return c, nil
 }
 
-func readAll[T any](ctx context.Context, client *kube.Client, c *cluster, kind kube.Kind, each func(T)) {
+func readAll[T any](ctx context.Context, client *kube.Client, c *cluster, kind object.Kind, each func(T)) {
 	if _, err := kube.List(ctx, client, kube.Query{Kind: kind}, kube.Decode[T], each); err != nil {
 		c.gaps = append(c.gaps, readGap(kind.Resource(), err))
 	}
@@ -97,11 +99,12 @@ func readAll[T any](ctx context.Context, client *kube.Client, c *cluster, kind k
 func (c *cluster) readAdmission(ctx context.Context, client *kube.Client) {
 	distinct := map[string]bool{}
 	note := func(s selectors) {
-		if text := s.namespaces.String() + ";" + s.objects.String(); !distinct[text] {
+		text := s.namespaces.String() + ";" + s.objects.String()
+		if !distinct[text] {
 			distinct[text], c.selectors = true, append(c.selectors, s)
 		}
 	}
-	for _, kind := range []kube.Kind{kube.MutatingWebhooks, kube.ValidatingWebhooks} {
+	for _, kind := range []object.Kind{kube.MutatingWebhooks, kube.ValidatingWebhooks} {
 		readAll(ctx, client, c, kind, func(configuration kube.Webhooks) {
 			for _, webhook := range configuration.Webhooks {
 				foreign := newForeignWebhook(webhook)
@@ -138,8 +141,8 @@ func withoutAddedOverrides(cfg config.Config, facts kube.Facts) *config.Config {
 	return &cfg
 }
 
-// stamping reports whether the stamp webhook is installed.
-func (c *cluster) stamping() bool { return c.installed != nil && c.installed.Stamp != nil }
+// hasStampWebhook reports whether the stamp webhook is installed.
+func (c *cluster) hasStampWebhook() bool { return c.installed != nil && c.installed.Stamp != nil }
 
 // namespaceLabels returns nil for a cluster-scoped object. Every namespace has its name as a label,
 // so that much is known even if namespaces could not be listed.

@@ -71,7 +71,7 @@ func (c *command) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 
-	e := &examination{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
+	e := &examiner{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
 	result, err := e.run(cmd.Context(), given)
 	e.progress("")
 	if err != nil {

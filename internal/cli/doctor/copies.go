@@ -20,7 +20,7 @@ type copying struct {
 
 // copied is an owner's annotation in a workload's pod template.
 type copied struct {
-	owner, workload *object
+	owner, workload *summary
 	key             string
 	// selective is true if the owner has a stamp that was not copied along.
 	selective bool
@@ -28,18 +28,18 @@ type copied struct {
 
 // traceCopies compares each pod template with the custom resources above it, however far, and returns
 // the result for each <plural>.<group> that owns a workload.
-func traceCopies(objects []*object) map[string]copying {
-	byUID := make(map[string]*object, len(objects))
+func traceCopies(objects []*summary) map[string]copying {
+	byUID := make(map[string]*summary, len(objects))
 	for _, o := range objects {
 		byUID[o.uid] = o
 	}
-	workloads := map[*object][]*object{}
+	workloads := map[*summary][]*summary{}
 	for _, o := range objects {
 		if o.podAnnotations == nil {
 			continue
 		}
 		for _, owner := range ancestors(o, byUID) {
-			if stamp.IsCustom(owner.Kind.Group) {
+			if owner.Kind.IsCustom() {
 				workloads[owner] = append(workloads[owner], o)
 			}
 		}
@@ -52,7 +52,8 @@ func traceCopies(objects []*object) map[string]copying {
 			// Operators that copy everything else leave this one out.
 			kind.traceable = kind.traceable || key != corev1.LastAppliedConfigAnnotation
 		}
-		if found := firstCopied(owner, workloads[owner]); found != nil && (kind.example == nil || kind.example.selective && !found.selective) {
+		found := firstCopied(owner, workloads[owner])
+		if found != nil && (kind.example == nil || kind.example.selective && !found.selective) {
 			kind.example = found
 		}
 		kinds[owner.Kind.Resource()] = kind
@@ -61,8 +62,8 @@ func traceCopies(objects []*object) map[string]copying {
 }
 
 // ancestors ends even where owners form a cycle, which the API server allows.
-func ancestors(o *object, byUID map[string]*object) []*object {
-	found := []*object{o}
+func ancestors(o *summary, byUID map[string]*summary) []*summary {
+	found := []*summary{o}
 	for i := 0; i < len(found); i++ {
 		for _, uid := range found[i].owners {
 			if owner := byUID[uid]; owner != nil && !slices.Contains(found, owner) {
@@ -74,7 +75,7 @@ func ancestors(o *object, byUID map[string]*object) []*object {
 }
 
 // firstCopied prefers a key of genstamp's, which is proof whatever its value: a template may lag its owner.
-func firstCopied(owner *object, workloads []*object) (first *copied) {
+func firstCopied(owner *summary, workloads []*summary) (first *copied) {
 	_, stamped := owner.annotations[stamp.IDKey]
 	keys := slices.Sorted(maps.Keys(owner.annotations))
 	slices.SortFunc(workloads, compareObjects)
@@ -91,6 +92,6 @@ func firstCopied(owner *object, workloads []*object) (first *copied) {
 	return first
 }
 
-func compareObjects(a, b *object) int {
+func compareObjects(a, b *summary) int {
 	return cmp.Or(cmp.Compare(a.Kind.Plural, b.Kind.Plural), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }

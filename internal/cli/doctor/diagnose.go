@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
@@ -45,15 +46,15 @@ type finding struct {
 }
 
 // diagnose turns the evidence into a report.
-func diagnose(c *cluster, kinds []*examined, answers webhookAnswers) *report {
-	r := &report{Findings: silences(answers), Webhooks: answers, UnstampedNamespaces: []string{}, cluster: c}
-	var objects []*object
+func diagnose(c *cluster, kinds []*kindEvidence, answers webhookAnswers) *report {
+	r := &report{Findings: silentWebhookFindings(answers), Webhooks: answers, UnstampedNamespaces: []string{}, cluster: c}
+	var objects []*summary
 	for _, k := range kinds {
 		objects = append(objects, k.objects...)
 	}
 	copies, gaps := traceCopies(objects), c.gaps
 	for _, k := range kinds {
-		d := diagnosis{examined: k, cluster: c, settings: c.config.Stamp.SettingsOf(k.Resource())}
+		d := diagnosis{kindEvidence: k, cluster: c, settings: c.config.Stamp.SettingsOf(k.Resource())}
 		if k.listErr != nil {
 			d.gaps = append(d.gaps, readGap(k.Resource(), k.listErr))
 		}
@@ -68,19 +69,19 @@ func diagnose(c *cluster, kinds []*examined, answers webhookAnswers) *report {
 		r.Findings, gaps = append(r.Findings, d.findings...), append(gaps, d.gaps...)
 	}
 	slices.SortStableFunc(r.Findings, func(a, b finding) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Kind, b.Kind)) })
-	r.Unchecked = sumUp(gaps)
-	if c.stamping() {
+	r.Unchecked = groupByReason(gaps)
+	if c.hasStampWebhook() {
 		_, unstamped := c.splitNamespaces()
 		r.UnstampedNamespaces = append(r.UnstampedNamespaces, unstamped...)
 	}
 	return r
 }
 
-func silences(answers webhookAnswers) []finding {
+func silentWebhookFindings(answers webhookAnswers) []finding {
 	const advice = " Look at genstamp's pods, and at whether the API server can reach them."
 	findings := []finding{}
 	if answers.CRDs == silent {
-		findings = append(findings, finding{Group: kube.CRDs.Group, Kind: kube.CRDs.Kind, Resource: kube.CRDs.Resource(), Check: webhookSilent, NeedsAction: true,
+		findings = append(findings, finding{Group: object.CRDs.Group, Kind: object.CRDs.Kind, Resource: object.CRDs.Resource(), Check: webhookSilent, NeedsAction: true,
 			Message: kube.CRDWebhook + " did not answer a dry run, so CRDs are refused or go unchecked." + advice})
 	}
 	if answers.Stamp == silent {
@@ -92,7 +93,7 @@ func silences(answers webhookAnswers) []finding {
 
 // diagnosis collects what there is to say about one kind.
 type diagnosis struct {
-	*examined
+	*kindEvidence
 	cluster  *cluster
 	settings config.StampSettings
 	findings []finding
@@ -110,8 +111,8 @@ func (d *diagnosis) add(c check, r remedy, message string) *finding {
 
 func (d *diagnosis) note(r reason) { d.gaps = append(d.gaps, gap{reason: r, subject: d.Resource()}) }
 
-// leftAlone trusts a dry run over the settings: an older webhook has no catalogue.
-func (d *diagnosis) leftAlone() bool { return !d.settings.Enabled && !d.stamped }
+// isUnstamped trusts a dry run over the settings: an older webhook has no catalogue.
+func (d *diagnosis) isUnstamped() bool { return !d.settings.Enabled && !d.stamped }
 
 // chosenByUser reports whether one of the user's overrides says whether the kind is stamped.
 func (d *diagnosis) chosenByUser() bool {
@@ -120,7 +121,7 @@ func (d *diagnosis) chosenByUser() bool {
 	})
 }
 
-func (d *diagnosis) whyLeftAlone() string {
+func (d *diagnosis) whyUnstamped() string {
 	if fact := catalogue.HoldsNoKey.OfKind(d.Resource()); fact != nil && !d.chosenByUser() {
 		return fmt.Sprintf(" The catalogue knows %s, so this kind is not stamped.", fact.Project)
 	}
@@ -136,8 +137,8 @@ func (d *diagnosis) judgeCopying(c copying) {
 	}
 	evidence := fmt.Sprintf("The pod template of %s holds %s, an annotation of its owner %s.", c.example.workload.Ref, c.example.key, c.example.owner.Ref)
 	switch {
-	case d.leftAlone():
-		d.add(copiesAnnotations, "", evidence+d.whyLeftAlone())
+	case d.isUnstamped():
+		d.add(copiesAnnotations, "", evidence+d.whyUnstamped())
 	case c.example.selective:
 		d.add(copiesAnnotations, "", evidence+" The owner's stamp is not copied.")
 	case d.settings.Enabled && d.chosenByUser():
@@ -151,22 +152,22 @@ func (d *diagnosis) judgeStamp() {
 	if d.stampDenial == nil {
 		switch {
 		case d.historyDenial != nil && d.settings.Enabled:
-			evidence := fmt.Sprintf("A write to %s is denied for %s alone: %v.", d.historyDenial.object.Ref, stamp.HistoryKey, d.historyDenial.err)
+			evidence := fmt.Sprintf("A write to %s is denied for %s alone: %v.", d.historyDenial.sample.Ref, stamp.HistoryKey, d.historyDenial.err)
 			// A first install turns the history on unless it is told otherwise.
 			d.add(refusesStamp, noHistory, evidence).NeedsAction = d.cluster.config.Stamp.History > 0 || d.cluster.installed == nil
-		case d.obstacle != nil && d.bumpDenial == nil:
-			d.gaps = append(d.gaps, tryGap(d.Resource(), d.obstacle))
+		case d.lastErr != nil && d.bumpDenial == nil:
+			d.gaps = append(d.gaps, tryGap(d.Resource(), d.lastErr))
 		case d.tried == 0 && d.listErr == nil && d.settings.Enabled:
 			d.note(noObject)
 		}
 		return
 	}
-	evidence := fmt.Sprintf("A write to %s is denied for genstamp's annotations: %v.", d.stampDenial.object.Ref, d.stampDenial.err)
-	if d.blocked {
+	evidence := fmt.Sprintf("A write to %s is denied for genstamp's annotations: %v.", d.stampDenial.sample.Ref, d.stampDenial.err)
+	if d.locked {
 		evidence += " The object already holds some, so every write to it is denied until they are allowed, or removed while the kind is not stamped."
 	}
-	if d.leftAlone() {
-		d.add(refusesStamp, "", evidence+d.whyLeftAlone()).NeedsAction = d.blocked
+	if d.isUnstamped() {
+		d.add(refusesStamp, "", evidence+d.whyUnstamped()).NeedsAction = d.locked
 	} else {
 		d.add(refusesStamp, stopStamping, evidence+" Allow "+stamp.KeyPrefix+"* there if you can.")
 	}
@@ -174,10 +175,10 @@ func (d *diagnosis) judgeStamp() {
 
 func (d *diagnosis) judgeBump(webhook answer) {
 	if d.bumpDenial != nil {
-		d.add(refusesBump, stopBumping, fmt.Sprintf("A redeploy of %s is denied for the generation bump: %v.", d.bumpDenial.object.Ref, d.bumpDenial.err))
+		d.add(refusesBump, stopBumping, fmt.Sprintf("A redeploy of %s is denied for the generation bump: %v.", d.bumpDenial.sample.Ref, d.bumpDenial.err))
 		return
 	}
-	if !stamp.IsCustom(d.Group) || !d.settings.Enabled || !d.settings.GenerationBump || d.cluster.config.Stamp.VouchesForBump(d.Resource()) {
+	if !d.IsCustom() || !d.settings.Enabled || !d.settings.GenerationBump || d.cluster.config.Stamp.VouchesForBump(d.Resource()) {
 		return
 	}
 	strictWebhook, asked := d.strictWebhook()

@@ -14,12 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-var caches = kube.Kind{Group: "example.com", Version: "v1", Plural: "caches", Kind: "Cache"}
+var caches = object.Kind{Group: "example.com", Version: "v1", Plural: "caches", Kind: "Cache"}
 
 func parse[T any](t *testing.T, parser kube.Parser[T], text string) T {
 	t.Helper()
@@ -52,11 +53,11 @@ func TestWhatCountsAsACopy(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			// Each owns the other, as nothing forbids.
-			owner := parse(t, parseObject, fmt.Sprintf("{metadata: {uid: a, ownerReferences: [{uid: b}], annotations: {%s}}, spec: %s}", c.annotations, c.ownerSpec))
-			workload := parse(t, parseObject, fmt.Sprintf("{metadata: {uid: b, ownerReferences: [{uid: gone}, {uid: a}]}, spec: %s}", c.workloadSpec))
+			owner := parse(t, summarize, fmt.Sprintf("{metadata: {uid: a, ownerReferences: [{uid: b}], annotations: {%s}}, spec: %s}", c.annotations, c.ownerSpec))
+			workload := parse(t, summarize, fmt.Sprintf("{metadata: {uid: b, ownerReferences: [{uid: gone}, {uid: a}]}, spec: %s}", c.workloadSpec))
 			owner.Kind, workload.Kind = caches, deployments
 			got := ""
-			if example := traceCopies([]*object{workload, owner})[caches.Resource()].example; example != nil {
+			if example := traceCopies([]*summary{workload, owner})[caches.Resource()].example; example != nil {
 				got = example.key + map[bool]string{true: ", selectively"}[example.selective]
 			}
 			if got != c.want {
@@ -67,64 +68,64 @@ func TestWhatCountsAsACopy(t *testing.T) {
 }
 
 func TestTheBaseline(t *testing.T) {
-	define := func(status string, names ...string) (definitions []kube.Definition) {
+	define := func(status string, names ...string) (crds []object.CRD) {
 		for _, name := range names {
 			_, group, _ := strings.Cut(name, ".")
-			definitions = append(definitions, parse(t, kube.ParseDefinition, fmt.Sprintf(`{metadata: {name: %s}, spec: {group: %s, versions: [{name: v1, served: true,
+			crds = append(crds, parse(t, object.ParseCRD, fmt.Sprintf(`{metadata: {name: %s}, spec: {group: %s, versions: [{name: v1, served: true,
   subresources: {status: {}}, schema: {openAPIV3Schema: {properties: {status: {type: object, properties: {%s: {type: integer}}}}}}}]}}`, name, group, status)))
 		}
-		return definitions
+		return crds
 	}
-	definitions := slices.Concat(
+	crds := slices.Concat(
 		define("phase", "as.all.io", "bs.all.io", "cs.all.io", "as.few.io", "as.bypassed.io", "as.excused.io"),
 		define("phase", "as.mixed.io", "bs.mixed.io", "cs.mixed.io", "as.ours.io", "bs.ours.io", "cs.ours.io"),
 		define("observedGeneration", "ds.sub.mixed.io"))
 	policy := config.CRDs{Level: config.Warn, Overrides: []config.CRDOverride{
 		{Match: config.Match{"*.excused.io"}, Level: config.Off}, {Match: config.Match{"*.ours.io"}, Level: config.Deny},
 	}}
-	got := strings.Join(baseline(definitions, policy, []string{"bypassed.io"}, time.Now()), " ")
+	got := strings.Join(baseline(crds, policy, []string{"bypassed.io"}, time.Now()), " ")
 	if want := "*.all.io as.few.io as.mixed.io bs.mixed.io cs.mixed.io as.ours.io bs.ours.io cs.ours.io"; got != want {
 		t.Errorf("the baseline is %q, want %q", got, want)
 	}
 }
 
 func TestFindingsFromEvidence(t *testing.T) {
-	sample := &object{Ref: kube.Ref{Kind: caches, Key: kube.Key{Namespace: "shop", Name: "one"}}, namespaceLabels: labels.Set{"tier": "test"}}
-	redis := kube.Kind{Group: "redis.redis.opstreelabs.in", Plural: "redis", Kind: "Redis"}
-	doubter := func(fields string) []foreignWebhook {
+	sample := &summary{Ref: object.Ref{Kind: caches, Key: object.Key{Namespace: "shop", Name: "one"}}, namespaceLabels: labels.Set{"tier": "test"}}
+	redis := object.Kind{Group: "redis.redis.opstreelabs.in", Plural: "redis", Kind: "Redis"}
+	strictWebhook := func(fields string) []foreignWebhook {
 		return []foreignWebhook{newForeignWebhook(parse(t, kube.Decode[admissionv1.ValidatingWebhook],
 			`{name: strict, rules: [{apiGroups: [example.com], apiVersions: [v2], resources: ["*"], operations: [UPDATE]}], `+fields+`}`))}
 	}
 	const inTest, inLive = "namespaceSelector: {matchLabels: {tier: test}}", "namespaceSelector: {matchLabels: {tier: live}}"
-	bumped := trial{bumped: []*object{sample}}
+	bumped := dryRunResult{bumped: []*summary{sample}}
 	for _, c := range []struct {
 		name, config string
-		kind         kube.Kind
+		kind         object.Kind
 		copies       bool
-		trial        trial
+		dryRunResult dryRunResult
 		webhooks     []foreignWebhook
 		want         string
 	}{
 		{name: "a catalogued copier", kind: redis, copies: true, want: "copies-annotations "},
-		{name: "one that an older webhook still stamps", kind: redis, copies: true, trial: trial{stamped: true}, want: "copies-annotations enabled: false"},
+		{name: "one that an older webhook still stamps", kind: redis, copies: true, dryRunResult: dryRunResult{stamped: true}, want: "copies-annotations enabled: false"},
 		{name: "a copier that the user wants stamped", config: "enabled: true", kind: caches, copies: true, want: "copies-annotations "},
-		{name: "a bump that the doubter passed", kind: caches, trial: bumped, webhooks: doubter(inTest), want: "bump-withheld generationBump: true"},
-		{name: "a bump that the doubter never saw", kind: caches, trial: bumped, webhooks: doubter(inLive), want: "bump-withheld "},
-		{name: "a doubter that spares some users", kind: caches, trial: bumped, webhooks: doubter("matchConditions: [{name: not-admin}]"), want: "bump-withheld "},
-		{name: "a doubter of one version", kind: caches, trial: bumped, webhooks: doubter("matchPolicy: Exact"), want: "bump-withheld "},
-		{name: "a bump that the user turned off", config: "generationBump: false", kind: caches, trial: bumped, webhooks: doubter(inTest)},
+		{name: "a bump that the strict webhook passed", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inTest), want: "bump-withheld generationBump: true"},
+		{name: "a bump that the strict webhook never saw", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inLive), want: "bump-withheld "},
+		{name: "a strict webhook that spares some users", kind: caches, dryRunResult: bumped, webhooks: strictWebhook("matchConditions: [{name: not-admin}]"), want: "bump-withheld "},
+		{name: "a strict webhook of one version", kind: caches, dryRunResult: bumped, webhooks: strictWebhook("matchPolicy: Exact"), want: "bump-withheld "},
+		{name: "a bump that the user turned off", config: "generationBump: false", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inTest)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			cfg := parse(t, config.Parse, `stamp: {overrides: [{match: ["*"], `+c.config+`}]}`)
-			kind := &examined{Kind: c.kind, inScope: true, trial: c.trial}
+			kind := &kindEvidence{Kind: c.kind, inScope: true, dryRunResult: c.dryRunResult}
 			if c.copies {
-				kind.objects = []*object{
-					{Ref: kube.Ref{Kind: c.kind}, uid: "a", annotations: digests{"team": 1}},
-					{Ref: kube.Ref{Kind: deployments}, owners: []string{"a"}, podAnnotations: digests{"team": 1}},
+				kind.objects = []*summary{
+					{Ref: object.Ref{Kind: c.kind}, uid: "a", annotations: digests{"team": 1}},
+					{Ref: object.Ref{Kind: deployments}, owners: []string{"a"}, podAnnotations: digests{"team": 1}},
 				}
 			}
 			got := ""
-			for _, f := range diagnose(&cluster{config: cfg, webhooks: c.webhooks}, []*examined{kind}, webhookAnswers{Stamp: answered}).Findings {
+			for _, f := range diagnose(&cluster{config: cfg, webhooks: c.webhooks}, []*kindEvidence{kind}, webhookAnswers{Stamp: answered}).Findings {
 				got += string(f.Check) + " " + string(f.remedy)
 			}
 			if got != c.want {
@@ -169,9 +170,9 @@ func TestValuesEraseNoListThatTheyHaveNothingFor(t *testing.T) {
 }
 
 func TestARefusedHistoryNeedsActionUntilItIsInstalledAsOff(t *testing.T) {
-	kind := &examined{Kind: caches, inScope: true, trial: trial{historyDenial: &denial{object: &object{}}}}
+	kind := &kindEvidence{Kind: caches, inScope: true, dryRunResult: dryRunResult{historyDenial: &denial{sample: &summary{}}}}
 	for installed, want := range map[*kube.Installation]int{nil: 1, {}: 0} {
-		if got := diagnose(&cluster{config: config.Default(), installed: installed}, []*examined{kind}, webhookAnswers{}).actions(); got != want {
+		if got := diagnose(&cluster{config: config.Default(), installed: installed}, []*kindEvidence{kind}, webhookAnswers{}).actions(); got != want {
 			t.Errorf("with the installation %v, %d findings need action", installed, got)
 		}
 	}

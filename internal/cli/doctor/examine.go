@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -17,14 +18,14 @@ import (
 const kindsAtOnce = 8
 
 // otherWorkloads are read for their pod templates alone.
-var otherWorkloads = []kube.Kind{
-	{Group: kube.WorkloadGroup, Version: "v1", Plural: "replicasets", Kind: "ReplicaSet", Namespaced: true},
+var otherWorkloads = []object.Kind{
+	{Group: object.WorkloadGroup, Version: "v1", Plural: "replicasets", Kind: "ReplicaSet", Namespaced: true},
 	{Group: "batch", Version: "v1", Plural: "cronjobs", Kind: "CronJob", Namespaced: true},
 	{Group: "batch", Version: "v1", Plural: "jobs", Kind: "Job", Namespaced: true},
 }
 
-// examination is one run of doctor.
-type examination struct {
+// examiner is one run of doctor.
+type examiner struct {
 	client     *kube.Client
 	restConfig *rest.Config
 	namespace  string // empty for the whole cluster
@@ -32,17 +33,17 @@ type examination struct {
 	progress   func(text string)
 }
 
-// examined is what was learned about one kind.
-type examined struct {
-	kube.Kind
+// kindEvidence is what was learned about one kind.
+type kindEvidence struct {
+	object.Kind
 	inScope bool // its objects reach the stamp webhook
 	listErr error
-	objects []*object
+	objects []*summary
 	tried   int
-	trial
+	dryRunResult
 }
 
-func (e *examination) run(ctx context.Context, given *config.Config) (*report, error) {
+func (e *examiner) run(ctx context.Context, given *config.Config) (*report, error) {
 	e.progress("reading CRDs, policies and webhooks")
 	c, err := readCluster(ctx, e.client, given)
 	if err != nil {
@@ -66,7 +67,7 @@ func (e *examination) run(ctx context.Context, given *config.Config) (*report, e
 		return nil, err
 	}
 	if answers.Stamp == unknown {
-		answers.Stamp = answerInTrials(kinds, c)
+		answers.Stamp = answerFromDryRuns(kinds, c)
 	}
 	if crdErr != nil {
 		c.gaps = append(c.gaps, tryGap(kube.CRDWebhook, crdErr))
@@ -79,19 +80,19 @@ func (e *examination) run(ctx context.Context, given *config.Config) (*report, e
 
 // kinds leaves out the custom kinds that are never stamped. Reports and network state are among
 // them, and are most of the objects of a large cluster.
-func (e *examination) kinds(c *cluster) (kinds []*examined) {
-	for _, kind := range slices.Concat(kube.Workloads, otherWorkloads) {
-		kinds = append(kinds, &examined{Kind: kind, inScope: c.scope.takes(kind, true)})
+func (e *examiner) kinds(c *cluster) (kinds []*kindEvidence) {
+	for _, kind := range slices.Concat(object.Workloads, otherWorkloads) {
+		kinds = append(kinds, &kindEvidence{Kind: kind, inScope: c.scope.takes(kind, true)})
 	}
-	for _, d := range c.definitions {
+	for _, d := range c.crds {
 		if d.Served && c.scope.takes(d.Kind, d.MayHaveSpec()) && (d.Kind.Namespaced || e.namespace == "") {
-			kinds = append(kinds, &examined{Kind: d.Kind, inScope: true})
+			kinds = append(kinds, &kindEvidence{Kind: d.Kind, inScope: true})
 		}
 	}
 	return kinds
 }
 
-func (e *examination) examineAll(ctx context.Context, c *cluster, kinds []*examined, live bool) error {
+func (e *examiner) examineAll(ctx context.Context, c *cluster, kinds []*kindEvidence, viaWebhook bool) error {
 	var (
 		workers errgroup.Group
 		mu      sync.Mutex
@@ -101,11 +102,11 @@ func (e *examination) examineAll(ctx context.Context, c *cluster, kinds []*exami
 	for _, k := range kinds {
 		workers.Go(func() error {
 			samples := e.list(ctx, c, k)
-			t := tester{client: e.client, live: live, settings: c.config.Stamp.SettingsOf(k.Resource())}
-			if !live { // An owned object can show only the bump.
-				samples = slices.DeleteFunc(samples, func(o *object) bool { return o.controlled })
+			t := dryRunner{client: e.client, viaWebhook: viaWebhook, settings: c.config.Stamp.SettingsOf(k.Resource())}
+			if !viaWebhook { // An owned object can show only the bump.
+				samples = slices.DeleteFunc(samples, func(o *summary) bool { return o.controlled })
 			}
-			k.trial, k.tried = t.try(ctx, samples), len(samples)
+			k.dryRunResult, k.tried = t.try(ctx, samples), len(samples)
 
 			mu.Lock()
 			defer mu.Unlock()
@@ -118,10 +119,10 @@ func (e *examination) examineAll(ctx context.Context, c *cluster, kinds []*exami
 }
 
 // list reads a kind's objects, and returns those to dry-run.
-func (e *examination) list(ctx context.Context, c *cluster, k *examined) []*object {
+func (e *examiner) list(ctx context.Context, c *cluster, k *kindEvidence) []*summary {
 	sampler := newSampler(e.samples, c.selectors)
-	query := kube.Query{Kind: k.Kind, Key: kube.Key{Namespace: e.namespace}}
-	_, k.listErr = kube.List(ctx, e.client, query, parseObject, func(o *object) {
+	query := kube.Query{Kind: k.Kind, Key: object.Key{Namespace: e.namespace}}
+	_, k.listErr = kube.List(ctx, e.client, query, summarize, func(o *summary) {
 		o.Kind, o.namespaceLabels = k.Kind, c.namespaceLabels(o.Namespace)
 		k.objects = append(k.objects, o)
 		if !o.terminating && c.scope.takes(k.Kind, o.hasSpec) && c.scope.match(o) {

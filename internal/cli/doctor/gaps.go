@@ -55,7 +55,7 @@ func tryGap(subject string, err error) gap {
 	switch {
 	case isDenial(err):
 		return gap{refusesAnyWrite, subject, err}
-	case says(err, "does not support dry run"):
+	case statusContains(err, "does not support dry run"):
 		return gap{refusesDryRuns, subject, err}
 	case apierrors.IsForbidden(err):
 		return gap{mayNotWrite, subject, err}
@@ -76,22 +76,22 @@ type unchecked struct {
 	incomplete bool
 }
 
-func sumUp(gaps []gap) []unchecked {
-	sums := []unchecked{}
+func groupByReason(gaps []gap) []unchecked {
+	groups := []unchecked{}
 	for _, r := range reasons {
-		sum := unchecked{Reason: r.reason, Message: r.text, incomplete: r.incomplete}
+		group := unchecked{Reason: r.reason, Message: r.text, incomplete: r.incomplete}
 		for _, g := range gaps {
 			if g.reason != r.reason {
 				continue
 			}
-			sum.Subjects = append(sum.Subjects, g.subject)
-			if sum.Example == "" && g.err != nil {
-				sum.Example = g.err.Error()
+			group.Subjects = append(group.Subjects, g.subject)
+			if group.Example == "" && g.err != nil {
+				group.Example = g.err.Error()
 			}
 		}
-		if slices.Sort(sum.Subjects); len(sum.Subjects) > 0 {
-			sums = append(sums, sum)
+		if slices.Sort(group.Subjects); len(group.Subjects) > 0 {
+			groups = append(groups, group)
 		}
 	}
-	return sums
+	return groups
 }

@@ -13,10 +13,10 @@ import (
 )
 
 const (
-	// mostNames is how many names of one list the text shows. JSON has them all.
-	mostNames = 12
+	// maxNames is how many names of one list the text shows. JSON has them all.
+	maxNames = 12
 	// A policy engine's denial can run to pages.
-	mostCharacters = 1000
+	maxMessageLength = 1000
 )
 
 type report struct {
@@ -62,9 +62,9 @@ func (r *report) writeText(w io.Writer) error {
 		fmt.Fprint(out, "\nNot checked\n")
 	}
 	for _, u := range r.Unchecked {
-		fmt.Fprintf(out, "  %s:\n    %s\n", u.Message, someOf(u.Subjects))
+		fmt.Fprintf(out, "  %s:\n    %s\n", u.Message, abbreviate(u.Subjects))
 		if u.Example != "" {
-			fmt.Fprintf(out, "    For example: %s\n", safetext.Clip(u.Example, mostCharacters))
+			fmt.Fprintf(out, "    For example: %s\n", safetext.Clip(u.Example, maxMessageLength))
 		}
 	}
 	fmt.Fprintf(out, "\nKinds examined: %d. Findings that need action: %d.\n", r.kinds, r.actions())
@@ -81,13 +81,13 @@ func (r *report) writeInstallation(out io.Writer) {
 	case c.installed != nil:
 		fmt.Fprintf(out, "genstamp is installed: %s %s, and %s %s.\n",
 			kube.CRDWebhook, answerTexts[r.Webhooks.CRDs], kube.StampWebhook, answerTexts[r.Webhooks.Stamp])
-	case c.unreadSettings != nil:
+	case c.settingsErr != nil:
 		fmt.Fprintln(out, "Cannot tell whether genstamp is installed.")
 	default:
 		fmt.Fprintln(out, "genstamp is not installed.")
 	}
 	if len(r.UnstampedNamespaces) > 0 {
-		fmt.Fprintf(out, "Namespaces that go unstamped: %s\n", someOf(r.UnstampedNamespaces))
+		fmt.Fprintf(out, "Namespaces that go unstamped: %s\n", abbreviate(r.UnstampedNamespaces))
 	}
 }
 
@@ -101,14 +101,14 @@ func (r *report) writeFindings(out io.Writer, heading string, needsAction bool) 
 			heading = ""
 		}
 		title := strings.TrimSpace(fmt.Sprintf("%s [%s]", f.Resource, f.Check))
-		fmt.Fprintf(out, "  %s\n    %s\n", safetext.Line(title), safetext.Clip(f.Message, mostCharacters))
+		fmt.Fprintf(out, "  %s\n    %s\n", safetext.Line(title), safetext.Clip(f.Message, maxMessageLength))
 	}
 }
 
-func someOf(names []string) string {
-	text := safetext.Line(strings.Join(names[:min(len(names), mostNames)], ", "))
-	if len(names) > mostNames {
-		text += fmt.Sprintf(" and %d more, which -o json lists", len(names)-mostNames)
+func abbreviate(names []string) string {
+	text := safetext.Line(strings.Join(names[:min(len(names), maxNames)], ", "))
+	if len(names) > maxNames {
+		text += fmt.Sprintf(" and %d more, which -o json lists", len(names)-maxNames)
 	}
 	return text
 }

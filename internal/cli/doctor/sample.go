@@ -8,41 +8,41 @@ type sampler struct {
 	limit     int
 	selectors []selectors
 
-	treatments, namespaces                 map[string]bool
-	byTreatment, byNamespace, spare, owned []*object
+	seenMatches, namespaces              map[string]bool
+	byMatches, byNamespace, extra, owned []*summary
 }
 
-// spares is how many objects that add no variety are tried, in case the first is special.
-const spares = 2
+// extraSamples is how many objects that add no variety are tried, in case the first is special.
+const extraSamples = 2
 
 func newSampler(limit int, all []selectors) *sampler {
-	return &sampler{limit: limit, selectors: all, treatments: map[string]bool{}, namespaces: map[string]bool{}}
+	return &sampler{limit: limit, selectors: all, seenMatches: map[string]bool{}, namespaces: map[string]bool{}}
 }
 
-func (s *sampler) offer(o *object) {
-	keep := func(list *[]*object, limit int) {
+func (s *sampler) offer(o *summary) {
+	keep := func(list *[]*summary, limit int) {
 		if len(*list) < limit {
 			*list = append(*list, o)
 		}
 	}
 	if o.controlled {
-		keep(&s.owned, spares)
+		keep(&s.owned, extraSamples)
 		return
 	}
-	treatment := s.treatment(o)
+	selectorMatches := s.selectorMatches(o)
 	switch {
-	case !s.treatments[treatment]:
-		keep(&s.byTreatment, s.limit)
+	case !s.seenMatches[selectorMatches]:
+		keep(&s.byMatches, s.limit)
 	case !s.namespaces[o.Namespace]:
 		keep(&s.byNamespace, s.limit)
 	default:
-		keep(&s.spare, spares)
+		keep(&s.extra, extraSamples)
 	}
-	s.treatments[treatment], s.namespaces[o.Namespace] = true, true
+	s.seenMatches[selectorMatches], s.namespaces[o.Namespace] = true, true
 }
 
-// treatment says which selectors match an object.
-func (s *sampler) treatment(o *object) string {
+// selectorMatches says which selectors match an object.
+func (s *sampler) selectorMatches(o *summary) string {
 	matches := make([]byte, len(s.selectors))
 	for i, selector := range s.selectors {
 		if selector.match(o) {
@@ -53,8 +53,8 @@ func (s *sampler) treatment(o *object) string {
 }
 
 // picked has an object with a controller owner only if there is no other: it is never stamped, but can be bumped.
-func (s *sampler) picked() []*object {
-	all := slices.Concat(s.byTreatment, s.byNamespace, s.spare)
+func (s *sampler) picked() []*summary {
+	all := slices.Concat(s.byMatches, s.byNamespace, s.extra)
 	if len(all) == 0 {
 		all = s.owned
 	}

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
 )
@@ -29,7 +29,7 @@ func newSelector(spec *metav1.LabelSelector) labels.Selector {
 }
 
 // match follows admission, where no namespace selector excludes a cluster-scoped object.
-func (s selectors) match(o *object) bool {
+func (s selectors) match(o *summary) bool {
 	return (o.Namespace == "" || s.namespaces.Matches(o.namespaceLabels)) && s.objects.Matches(o.labels)
 }
 
@@ -53,9 +53,9 @@ func newScope(facts kube.Facts, installed *kube.Installation) scope {
 
 // takes reports whether a kind's objects reach the webhook, if the selectors let them. A rule for
 // every group takes only custom resources that have a spec.
-func (s scope) takes(kind kube.Kind, hasSpec bool) bool {
+func (s scope) takes(kind object.Kind, hasSpec bool) bool {
 	return !glob.Any(s.skippedGroups, kind.Group) && slices.ContainsFunc(s.rules, func(rule admissionv1.Rule) bool {
-		byWildcard := slices.Contains(rule.APIGroups, "*") && stamp.IsCustom(kind.Group) && hasSpec
+		byWildcard := slices.Contains(rule.APIGroups, "*") && kind.IsCustom() && hasSpec
 		return glob.Any(rule.Resources, kind.Plural) && (byWildcard || slices.Contains(rule.APIGroups, kind.Group))
 	})
 }

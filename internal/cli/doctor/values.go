@@ -11,8 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -60,8 +59,8 @@ const valuesHeader = "# From `genstamp doctor`. Helm replaces lists, so these al
 
 func (r *report) writeValues(w io.Writer) error {
 	c := r.cluster
-	if c.unreadSettings != nil {
-		return fmt.Errorf("values would replace installed settings that cannot be read: %w", c.unreadSettings)
+	if c.settingsErr != nil {
+		return fmt.Errorf("values would replace installed settings that cannot be read: %w", c.settingsErr)
 	}
 	fmt.Fprint(w, valuesHeader)
 	if r.incomplete() {
@@ -93,7 +92,7 @@ func history(findings []finding, chosen int) int {
 
 // crdOverrides puts the baseline first, since the first match wins.
 func crdOverrides(c *cluster, now time.Time) (overrides []crdOverride) {
-	if match := baseline(c.definitions, c.config.CRDs, c.facts.Bypass, now); len(match) > 0 {
+	if match := baseline(c.crds, c.config.CRDs, c.facts.Bypass, now); len(match) > 0 {
 		overrides = append(overrides, crdOverride{Match: match, Level: config.Warn, Reason: "in the baseline"})
 	}
 	for _, o := range c.config.CRDs.Overrides {
@@ -143,9 +142,9 @@ func stampOverrides(findings []finding, existing []config.StampOverride) (overri
 func monitorGroups(c *cluster) []string {
 	groups := slices.Clone(c.facts.Monitor.APIGroups)
 	if len(groups) == 0 {
-		groups = append(groups, kube.WorkloadGroup)
-		for _, d := range c.definitions {
-			if d.Served && stamp.IsCustom(d.Kind.Group) && (d.Kind.Declared || d.At(d.Kind.Version).DeclaredBelow) {
+		groups = append(groups, object.WorkloadGroup)
+		for _, d := range c.crds {
+			if d.Served && d.Kind.IsCustom() && (d.Kind.Declared || d.Kind.DeclaredBelow) {
 				groups = append(groups, d.Kind.Group)
 			}
 		}

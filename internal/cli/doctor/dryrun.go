@@ -10,51 +10,52 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// trial is what dry runs showed about one kind.
-type trial struct {
+// dryRunResult is what dry runs showed about one kind.
+type dryRunResult struct {
 	stampDenial, historyDenial, bumpDenial *denial
-	// blocked is true if an object already holds keys that are refused, so that no write to it passes.
-	blocked bool
+	// locked is true if an object already holds keys that are refused, so that no write to it passes.
+	locked bool
 	// stamped and unstamped say whether a redeploy got an ID from the webhook, and whether one did not.
 	stamped, unstamped bool
-	bumped             []*object // those whose generation a redeploy raised
-	obstacle           error     // the last reason why an object showed nothing
+	bumped             []*summary // those whose generation a redeploy raised
+	lastErr            error      // the last reason why an object showed nothing
 }
 
 type denial struct {
-	object *object
+	sample *summary
 	err    error
 }
 
-// tester dry-runs writes to the objects of one kind.
-type tester struct {
+// dryRunner dry-runs writes to the objects of one kind.
+type dryRunner struct {
 	client *kube.Client
-	// live is true if the stamp webhook takes part, and so answers a request with keys and a bump of its own.
-	live     bool
-	settings config.StampSettings
-	trial
+	// viaWebhook is true if the stamp webhook takes part, and so answers a request with keys and a bump of its own.
+	viaWebhook bool
+	settings   config.StampSettings
+	dryRunResult
 }
 
-func (t *tester) try(ctx context.Context, samples []*object) trial {
+func (t *dryRunner) try(ctx context.Context, samples []*summary) dryRunResult {
 	for _, o := range samples {
 		err := t.tryObject(ctx, o)
 		if err != nil && !apierrors.IsNotFound(err) {
-			t.obstacle = err
+			t.lastErr = err
 		}
 		// A webhook that hangs would cost its timeout for every object.
 		if t.stampDenial != nil || t.bumpDenial != nil || isFailedCall(err) || ctx.Err() != nil {
 			break
 		}
 	}
-	return t.trial
+	return t.dryRunResult
 }
 
-func (t *tester) tryObject(ctx context.Context, o *object) error {
+func (t *dryRunner) tryObject(ctx context.Context, o *summary) error {
 	generation := o.generation
 	if !o.controlled {
 		withHistory := t.stampWrite()
@@ -77,24 +78,24 @@ func (t *tester) tryObject(ctx context.Context, o *object) error {
 }
 
 // stampWrite sets the keys that genstamp writes. The webhook leaves such a write as it is.
-func (t *tester) stampWrite() write {
+func (t *dryRunner) stampWrite() write {
 	w := setting(append([]string{stamp.IDKey}, t.settings.CopyTo...)...)
 	w.Annotations[stamp.StampedForKey] = new("1/0123456789abcdef")
-	if !t.live { // Otherwise it brings the bump, and has a dry run of its own.
+	if !t.viaWebhook { // Otherwise it brings the bump, and has a dry run of its own.
 		w.Annotations[stamp.RedeployKey] = w.Annotations[stamp.IDKey]
 	}
 	return w
 }
 
 // explainStampDenial blames the stamp only if a write without it passes.
-func (t *tester) explainStampDenial(ctx context.Context, o *object, denied error) error {
+func (t *dryRunner) explainStampDenial(ctx context.Context, o *summary, denied error) error {
 	_, err := t.send(ctx, o, write{})
-	if held := o.annotations.ownKeys(); isDenial(err) && len(held) > 0 {
+	if held := o.annotations.genstampKeys(); isDenial(err) && len(held) > 0 {
 		// The webhook puts back a stamp that a write drops, except on an owned object. A policy may spare
 		// owned objects too, so the stamp must still be refused on one, or be named.
 		_, withErr := t.send(ctx, o, t.stampWrite().owned())
 		_, withoutErr := t.send(ctx, o, removing(held...).owned())
-		if t.blocked = isDenial(withErr) && withoutErr == nil || strings.Contains(err.Error(), stamp.KeyPrefix); t.blocked {
+		if t.locked = isDenial(withErr) && withoutErr == nil || strings.Contains(err.Error(), stamp.KeyPrefix); t.locked {
 			err = nil
 		}
 	}
@@ -105,8 +106,8 @@ func (t *tester) explainStampDenial(ctx context.Context, o *object, denied error
 	return t.tryRedeploy(ctx, o, o.generation) // On a kind that is not stamped it leaves no key, and may pass.
 }
 
-func (t *tester) tryRedeploy(ctx context.Context, o *object, generation int64) error {
-	if !t.live {
+func (t *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int64) error {
+	if !t.viaWebhook {
 		return nil
 	}
 	request := setting(stamp.RedeployKey)
@@ -131,7 +132,7 @@ func (t *tester) tryRedeploy(ctx context.Context, o *object, generation int64) e
 }
 
 // explainRedeployDenial tells a refused bump from a refused key, and both from a refusal of any write.
-func (t *tester) explainRedeployDenial(ctx context.Context, o *object, denied error) error {
+func (t *dryRunner) explainRedeployDenial(ctx context.Context, o *summary, denied error) error {
 	if strings.Contains(denied.Error(), stamp.BumpField) {
 		t.bumpDenial = &denial{o, denied}
 		return nil
@@ -154,11 +155,11 @@ func (t *tester) explainRedeployDenial(ctx context.Context, o *object, denied er
 }
 
 // refusesRequestKeys sends the other request annotation, which brings the same bump, except on an owned object.
-func (t *tester) refusesRequestKeys(ctx context.Context, o *object) bool {
+func (t *dryRunner) refusesRequestKeys(ctx context.Context, o *summary) bool {
 	request := setting(stamp.DeploymentIDKey)
 	_, err := t.send(ctx, o, request)
 	switch {
-	case !stamp.IsCustom(o.Kind.Group): // It has no bump.
+	case !o.Kind.IsCustom(): // It has no bump.
 		return true
 	case !t.settings.Enabled: // The webhook takes the redeploy key off, so only the bump is left.
 		return false
@@ -171,12 +172,12 @@ func (t *tester) refusesRequestKeys(ctx context.Context, o *object) bool {
 	return isDenial(err)
 }
 
-func (t *tester) send(ctx context.Context, o *object, w write) (kube.Object, error) {
+func (t *dryRunner) send(ctx context.Context, o *summary, w write) (object.Object, error) {
 	patch, err := json.Marshal(struct {
 		Metadata write `json:"metadata"`
 	}{w})
 	if err != nil {
-		return kube.Object{}, err
+		return object.Object{}, err
 	}
 	reply, err := t.client.DryRunPatch(ctx, o.Ref, patch)
 	return reply.Object, err
@@ -210,12 +211,12 @@ func (w write) owned() write {
 // isDenial reports whether a webhook or an admission policy refused a write. Each picks its own
 // status code, so only the API server's wording tells.
 func isDenial(err error) bool {
-	return says(err, " denied the request") || says(err, " denied request")
+	return statusContains(err, " denied the request") || statusContains(err, " denied request")
 }
 
-func isFailedCall(err error) bool { return says(err, "failed calling webhook") }
+func isFailedCall(err error) bool { return statusContains(err, "failed calling webhook") }
 
-func says(err error, text string) bool {
+func statusContains(err error, text string) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && strings.Contains(status.Error(), text)
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/process/settings"
 )
@@ -43,15 +44,15 @@ func askCRDWebhook(ctx context.Context, client *kube.Client, c *cluster) (answer
 	if c.installed == nil || c.installed.CRDs == nil {
 		return notInstalled, nil
 	}
-	crd, err := kube.ParseDefinition([]byte(failingCRD))
+	crd, err := object.ParseCRD([]byte(failingCRD))
 	if err != nil {
 		return unknown, err
 	}
-	reply, err := client.DryRunCreate(ctx, kube.CRDs, "", []byte(failingCRD))
+	reply, err := client.DryRunCreate(ctx, object.CRDs, "", []byte(failingCRD))
 	switch {
-	case says(err, crdpolicy.ControllerDuty), slices.ContainsFunc(reply.Warnings, func(w string) bool { return strings.Contains(w, crd.Name) }):
+	case statusContains(err, crdpolicy.ControllerDuty), slices.ContainsFunc(reply.Warnings, func(w string) bool { return strings.Contains(w, crd.Name) }):
 		return answered, nil
-	case isFailedCall(err) && says(err, `genstamp.io":`):
+	case isFailedCall(err) && statusContains(err, `genstamp.io":`):
 		return silent, nil
 	case err != nil:
 		return unknown, err
@@ -70,11 +71,11 @@ const idleDeployment = `{
   }
 }`
 
-var deployments = kube.Kind{Group: kube.WorkloadGroup, Version: "v1", Plural: "deployments", Kind: "Deployment"}
+var deployments = object.Kind{Group: object.WorkloadGroup, Version: "v1", Plural: "deployments", Kind: "Deployment"}
 
 // askStampWebhook dry-runs a new Deployment, which needs no object to exist. The error says why the answer is unknown.
 func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, namespace string) (answer, error) {
-	if !c.stamping() {
+	if !c.hasStampWebhook() {
 		return notInstalled, nil
 	}
 	if namespace == "" {
@@ -83,13 +84,14 @@ func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, names
 			namespace = stamped[0]
 		}
 	}
-	probe := &object{namespaceLabels: c.namespaceLabels(namespace)}
+	probe := &summary{namespaceLabels: c.namespaceLabels(namespace)}
 	probe.Namespace = namespace
 	if !c.scope.takes(deployments, true) || !c.scope.match(probe) ||
 		!c.running.Stamp.SettingsOf(deployments.Resource()).Enabled {
 		return unknown, nil
 	}
-	switch reply, err := client.DryRunCreate(ctx, deployments, namespace, []byte(idleDeployment)); {
+	reply, err := client.DryRunCreate(ctx, deployments, namespace, []byte(idleDeployment))
+	switch {
 	case err != nil:
 		return unknown, fmt.Errorf("creating a Deployment: %w", err)
 	case reply.Object.CorrelationID == "":
@@ -102,7 +104,7 @@ func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, names
 // skippedUser returns the caller's name if the stamp webhook is known to pass over its writes, and so would look silent.
 func skippedUser(ctx context.Context, restConfig *rest.Config, c *cluster) string {
 	client, err := authentication.NewForConfig(restConfig)
-	if err != nil || !c.stamping() {
+	if err != nil || !c.hasStampWebhook() {
 		return ""
 	}
 	review, err := client.SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{}) // It is not stored.
@@ -112,8 +114,8 @@ func skippedUser(ctx context.Context, restConfig *rest.Config, c *cluster) strin
 	return review.Status.UserInfo.Username
 }
 
-// answerInTrials serves a cluster where no Deployment could be tried.
-func answerInTrials(kinds []*examined, c *cluster) answer {
+// answerFromDryRuns serves a cluster where no Deployment could be tried.
+func answerFromDryRuns(kinds []*kindEvidence, c *cluster) answer {
 	result := unknown
 	for _, k := range kinds {
 		if k.stamped {
