@@ -7,12 +7,13 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 // Prediction is what the API server says would come of a write.
 type Prediction struct {
-	Object   Object
+	object.Document
 	Warnings []string
 }
 
@@ -31,6 +32,9 @@ func (c *Client) dryRun(ctx context.Context, request *rest.Request) (p Predictio
 	for _, warning := range result.Warnings() {
 		p.Warnings = append(p.Warnings, warning.Text)
 	}
-	p.Object, err = parseResult(result, ParseObject)
+	document, err := parseResult(result, object.Decode)
+	if err == nil {
+		p.Document = *document
+	}
 	return p, err
 }

@@ -58,10 +58,7 @@ type story struct {
 func TestDoctor(t *testing.T) {
 	s := &story{Bed: bed.New(t, bed.Options{})}
 	s.plant(t)
-	for _, step := range []struct {
-		name string
-		run  func(*testing.T)
-	}{
+	s.run(t, []step{
 		{"before the install it finds copiers and policies", s.beforeInstall},
 		{"it sums up what it may not see", s.withFewRights},
 		{"its values keep the stamp from restarting pods and from being denied", s.installValues},
@@ -71,7 +68,16 @@ func TestDoctor(t *testing.T) {
 		{"it turns history off for a policy that lists the other keys", s.historyPolicy},
 		{"it does not blame the webhook for passing over a skipped user", s.asSkippedUser},
 		{"it notices webhooks that do not answer", s.whileDown},
-	} {
+	})
+}
+
+type step struct {
+	name string
+	run  func(*testing.T)
+}
+
+func (s *story) run(t *testing.T, steps []step) {
+	for _, step := range steps {
 		if !t.Run(step.name, step.run) {
 			return
 		}
@@ -179,11 +185,12 @@ func (s *story) withFewRights(t *testing.T) {
 	}
 }
 
-// install adds what doctor has no view on.
+// install adds what doctor has no view on, and stays at scope all.
 func (s *story) install(t *testing.T) {
 	t.Helper()
 	values := strings.Replace(s.values, "\nmonitor:\n", "\nmonitor:\n  enabled: true\n", 1)
 	values = strings.Replace(values, "\n  stamp:\n", "\n  stamp:\n    skipUsers: [skipped]\n", 1)
+	values = strings.Replace(values, "\nownGroups: []\n", "\n", 1)
 	bed.Must(t, s.Install(values+"replicas: 1\n"))
 }
 

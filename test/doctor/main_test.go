@@ -17,6 +17,7 @@ type report struct {
 	Findings []struct {
 		Group, Kind, Check, Message string
 		NeedsAction                 bool
+		Locked                      []lockedObject
 	}
 	Unchecked []struct {
 		Reason   string
@@ -24,8 +25,14 @@ type report struct {
 	}
 	Webhooks            struct{ CRDs, Stamp string }
 	UnstampedNamespaces []string
+	UnmonitoredGroups   []string
 
 	text string
+}
+
+type lockedObject struct {
+	Name, Command             string
+	RestartsPods, AfterValues bool
 }
 
 func examine(t testing.TB, b *bed.Bed, exitCode int, flags ...string) report {

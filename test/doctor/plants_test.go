@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -83,9 +84,48 @@ func awaitDenial(t testing.TB, b *bed.Bed, refused *unstructured.Unstructured) {
 // addWebhook registers a validating webhook at a path that is not kubebuilder's.
 func addWebhook(t testing.TB, b *bed.Bed, kind fixture.Kind, answer func(admission.Request, *unstructured.Unstructured) admission.Response) {
 	t.Helper()
-	remove, err := fixture.Webhook{Name: kind.Resource().Resource, Path: "/admit", Kind: kind, Answer: answer}.Start(b)
+	startWebhook(t, b, fixture.Webhook{Name: kind.Resource().Resource, Path: "/admit", Kind: kind, Answer: answer})
+}
+
+func startWebhook(t testing.TB, b *bed.Bed, webhook fixture.Webhook) {
+	t.Helper()
+	remove, err := webhook.Start(b)
 	bed.Must(t, err)
 	t.Cleanup(func() { bed.Must(t, remove()) })
+}
+
+// addMirror registers two webhooks that behave as those of EMQX's v1beta4 broker do. One, which runs before
+// genstamp's, adds the annotations that they lack to spec.template and spec.persistent. The other freezes spec.persistent.
+func addMirror(t testing.TB, b *bed.Bed, kind fixture.Kind) {
+	t.Helper()
+	mirror := func(request admission.Request, object *unstructured.Unstructured) admission.Response {
+		for _, field := range []string{"template", "persistent"} {
+			_, present, _ := unstructured.NestedMap(object.Object, "spec", field)
+			held, _, _ := unstructured.NestedStringMap(object.Object, "spec", field, "annotations")
+			all := object.GetAnnotations()
+			if len(all) > 0 && (present || field == "template") {
+				maps.Copy(all, held)
+				_ = unstructured.SetNestedStringMap(object.Object, all, "spec", field, "annotations") // The path holds only maps.
+			}
+		}
+		mirrored, _ := object.MarshalJSON() // It was read from JSON.
+		return admission.PatchResponseFromRaw(request.Object.Raw, mirrored)
+	}
+	freeze := func(request admission.Request, object *unstructured.Unstructured) admission.Response {
+		if request.OldObject.Raw == nil {
+			return admission.Allowed("")
+		}
+		now, _, _ := unstructured.NestedMap(object.Object, "spec", "persistent")
+		was, _, _ := unstructured.NestedMap(fixture.Parse(string(request.OldObject.Raw)).Object, "spec", "persistent")
+		return admission.ValidationResponse(reflect.DeepEqual(now, was), "the storage may not change")
+	}
+	name := strings.ReplaceAll(kind.Resource().Group, ".", "-") + "-v1-" + strings.ToLower(kind.GVK().Kind)
+	for _, webhook := range []fixture.Webhook{
+		{Name: "a-mirror", Path: "/mutate-" + name, Mutating: true, Kind: kind, Answer: mirror},
+		{Name: "freezer", Path: "/validate-" + name, Kind: kind, Answer: freeze},
+	} {
+		startWebhook(t, b, webhook)
+	}
 }
 
 // refuseWithoutSayingWhy is a strict webhook whose denial does not name the field.

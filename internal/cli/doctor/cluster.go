@@ -39,7 +39,8 @@ type cluster struct {
 	// settingsErr says why the installed settings are not known. Values would then erase some.
 	settingsErr error
 
-	gaps []gap
+	kubectlFlags []string // those by which the user named the cluster
+	gaps         []gap
 }
 
 // foreignWebhook is another project's admission webhook.
@@ -139,6 +140,14 @@ func withoutAddedOverrides(cfg config.Config, facts kube.Facts) *config.Config {
 	cfg.CRDs.Overrides = cfg.CRDs.Overrides[:max(0, len(cfg.CRDs.Overrides)-facts.AddedCRDOverrides)]
 	cfg.Stamp.Overrides = cfg.Stamp.Overrides[:max(0, len(cfg.Stamp.Overrides)-facts.AddedStampOverrides)]
 	return &cfg
+}
+
+// ownCRDs returns globs for the names of the CRDs in own groups.
+func (c *cluster) ownCRDs() (globs []string) {
+	for _, group := range slices.Concat(c.facts.OwnGroups, c.config.Stamp.OwnGroups) {
+		globs = append(globs, "*."+group)
+	}
+	return globs
 }
 
 // hasStampWebhook reports whether the stamp webhook is installed.

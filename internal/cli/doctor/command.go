@@ -28,8 +28,9 @@ func Command(globals *cli.Globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find what genstamp would harm in a cluster, and the values that prevent it",
-		Long: "Find operators that copy annotations into pod templates, and policies and webhooks that refuse the stamp or the\n" +
-			"generation bump. Run it before and after an install, and before an upgrade. It reads and dry-runs, and changes nothing.\n\n" +
+		Long: "Find operators that copy annotations into pods, policies and webhooks that refuse the stamp or the generation bump,\n" +
+			"objects that a stamp has locked, and Terraform's objects. Run it before and after an install, before an upgrade, and\n" +
+			"after an uninstall. It reads and dry-runs, and changes nothing.\n\n" +
 			"It looks at every namespace unless -n names one, and takes the installed configuration unless --config names a file.\n\n" +
 			"Exit codes: 0 nothing to do; 1 a finding needs action; 2 could not do the job, or found nothing but could not see everything.",
 		Example: "  genstamp doctor\n  genstamp doctor -o values > doctor-values.yaml",
@@ -37,7 +38,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 		RunE:    c.run,
 	}
 	cmd.Flags().StringVarP(&c.output, "output", "o", "text", "text, json, or values for Helm")
-	cmd.Flags().IntVar(&c.samples, "samples", 8, "the most objects of one kind to dry-run")
+	cmd.Flags().IntVar(&c.samples, "samples", 8, "the most objects of one kind to dry-run, unless some may be locked")
 	return cmd
 }
 
@@ -72,6 +73,11 @@ func (c *command) run(cmd *cobra.Command, _ []string) (err error) {
 	}
 
 	e := &examiner{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
+	for _, name := range []string{"kubeconfig", "context", "cluster"} {
+		if flag := cmd.Flag(name); flag != nil && flag.Changed {
+			e.kubectlFlags = append(e.kubectlFlags, "--"+name+"="+flag.Value.String())
+		}
+	}
 	result, err := e.run(cmd.Context(), given)
 	e.progress("")
 	if err != nil {

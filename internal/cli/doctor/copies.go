@@ -2,23 +2,27 @@ package doctor
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 // copying is what the pod templates beneath one kind's objects show.
 type copying struct {
+	ownsWorkloads bool
 	// traceable is false if no owner has an annotation that a copier would pass on.
-	traceable bool
-	example   *copied // nil if nothing was copied
+	traceable    bool
+	example      *copied // nil if nothing was copied
+	deploymentID *copied // nil unless that key was
 }
 
-// copied is an owner's annotation in a workload's pod template.
+// copied is an owner's annotation in a workload's pod template, or on a bare Pod.
 type copied struct {
 	owner, workload *summary
 	key             string
@@ -26,9 +30,16 @@ type copied struct {
 	selective bool
 }
 
-// traceCopies compares each pod template with the custom resources above it, however far, and returns
-// the result for each <plural>.<group> that owns a workload.
-func traceCopies(objects []*summary) map[string]copying {
+func (c copied) String() string {
+	holder := "The pod template of " + c.workload.Ref.String()
+	if c.workload.Kind == pods {
+		holder = c.workload.Ref.String()
+	}
+	return fmt.Sprintf("%s holds %s, an annotation of its owner %s.", holder, c.key, c.owner.Ref)
+}
+
+// workloadsByOwner returns the workloads and bare Pods beneath each custom resource, however far.
+func workloadsByOwner(objects []*summary) map[*summary][]*summary {
 	byUID := make(map[string]*summary, len(objects))
 	for _, o := range objects {
 		byUID[o.uid] = o
@@ -39,15 +50,22 @@ func traceCopies(objects []*summary) map[string]copying {
 			continue
 		}
 		for _, owner := range ancestors(o, byUID) {
-			if owner.Kind.IsCustom() {
+			// Some, such as Tekton, copy annotations when they make a Pod, and never replace it for them.
+			harmless := o.Kind == pods && catalogue.KeepsAnnotations.OfKind(owner.Kind.Resource()) != nil
+			if owner.Kind.IsCustom() && !harmless {
 				workloads[owner] = append(workloads[owner], o)
 			}
 		}
 	}
+	return workloads
+}
 
+// traceCopies compares each owner with its workloads, and returns the result for each <plural>.<group>.
+func traceCopies(workloads map[*summary][]*summary) map[string]copying {
 	kinds := map[string]copying{}
 	for _, owner := range slices.SortedFunc(maps.Keys(workloads), compareObjects) {
 		kind := kinds[owner.Kind.Resource()]
+		kind.ownsWorkloads = true
 		for key := range owner.annotations {
 			// Operators that copy everything else leave this one out.
 			kind.traceable = kind.traceable || key != corev1.LastAppliedConfigAnnotation
@@ -56,6 +74,7 @@ func traceCopies(objects []*summary) map[string]copying {
 		if found != nil && (kind.example == nil || kind.example.selective && !found.selective) {
 			kind.example = found
 		}
+		kind.deploymentID = cmp.Or(kind.deploymentID, copiedDeploymentID(owner, workloads[owner]))
 		kinds[owner.Kind.Resource()] = kind
 	}
 	return kinds
@@ -76,7 +95,7 @@ func ancestors(o *summary, byUID map[string]*summary) []*summary {
 
 // firstCopied prefers a key of genstamp's, which is proof whatever its value: a template may lag its owner.
 func firstCopied(owner *summary, workloads []*summary) (first *copied) {
-	_, stamped := owner.annotations[stamp.IDKey]
+	stamped := owner.annotations.has(stamp.IDKey)
 	keys := slices.Sorted(maps.Keys(owner.annotations))
 	slices.SortFunc(workloads, compareObjects)
 	for _, workload := range workloads {
@@ -90,6 +109,15 @@ func firstCopied(owner *summary, workloads []*summary) (first *copied) {
 		}
 	}
 	return first
+}
+
+func copiedDeploymentID(owner *summary, workloads []*summary) *copied {
+	for _, workload := range workloads {
+		if owner.annotations.has(stamp.DeploymentIDKey) && workload.podAnnotations.has(stamp.DeploymentIDKey) {
+			return &copied{owner: owner, workload: workload, key: stamp.DeploymentIDKey}
+		}
+	}
+	return nil
 }
 
 func compareObjects(a, b *summary) int {

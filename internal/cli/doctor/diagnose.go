@@ -17,11 +17,13 @@ import (
 type check string
 
 const (
-	copiesAnnotations check = "copies-annotations"
-	refusesStamp      check = "refuses-stamp"
-	refusesBump       check = "refuses-bump"
-	bumpWithheld      check = "bump-withheld"
-	webhookSilent     check = "webhook-silent"
+	copiesAnnotations  check = "copies-annotations"
+	copiesDeploymentID check = "copies-deployment-id"
+	plainManager       check = "plain-manager"
+	refusesStamp       check = "refuses-stamp"
+	refusesBump        check = "refuses-bump"
+	bumpWithheld       check = "bump-withheld"
+	webhookSilent      check = "webhook-silent"
 )
 
 // remedy is the override that acts on a finding.
@@ -32,37 +34,40 @@ const (
 	stopBumping  remedy = "generationBump: false"
 	allowBumping remedy = "generationBump: true"
 	noHistory    remedy = "history: 0"
+	leaveAsSent  remedy = "plainManagers"
 )
 
 type finding struct {
-	Group       string `json:"group"`
-	Kind        string `json:"kind"`
-	Resource    string `json:"resource"` // <plural>.<group>
-	Check       check  `json:"check"`
-	Message     string `json:"message"`
-	NeedsAction bool   `json:"needsAction"`
+	Group       string         `json:"group"`
+	Kind        string         `json:"kind"`
+	Resource    string         `json:"resource"` // <plural>.<group>
+	Check       check          `json:"check"`
+	Message     string         `json:"message"`
+	NeedsAction bool           `json:"needsAction"`
+	Locked      []lockedObject `json:"locked,omitempty"`
 
-	remedy remedy // empty if values cannot help, or need not
+	remedy   remedy   // empty if values cannot help, or need not
+	managers []string // for leaveAsSent
 }
 
 // diagnose turns the evidence into a report.
 func diagnose(c *cluster, kinds []*kindEvidence, answers webhookAnswers) *report {
-	r := &report{Findings: silentWebhookFindings(answers), Webhooks: answers, UnstampedNamespaces: []string{}, cluster: c}
+	r := &report{Findings: silentWebhookFindings(answers), Webhooks: answers, UnstampedNamespaces: []string{}, UnmonitoredGroups: unmonitoredGroups(c), cluster: c}
 	var objects []*summary
 	for _, k := range kinds {
 		objects = append(objects, k.objects...)
 	}
-	copies, gaps := traceCopies(objects), c.gaps
+	workloads := workloadsByOwner(objects)
+	copies, gaps := traceCopies(workloads), c.gaps
 	for _, k := range kinds {
-		d := diagnosis{kindEvidence: k, cluster: c, settings: c.config.Stamp.SettingsOf(k.Resource())}
+		d := diagnosis{kindEvidence: k, cluster: c, workloads: workloads, settings: c.config.Stamp.SettingsOf(k.Resource())}
 		if k.listErr != nil {
 			d.gaps = append(d.gaps, readGap(k.Resource(), k.listErr))
 		}
 		if k.inScope {
 			r.kinds++
-			if copying, ownsWorkloads := copies[k.Resource()]; ownsWorkloads {
-				d.judgeCopying(copying)
-			}
+			d.judgeCopying(copies[k.Resource()])
+			d.judgeManagers()
 			d.judgeStamp()
 			d.judgeBump(answers.Stamp)
 		}
@@ -94,10 +99,11 @@ func silentWebhookFindings(answers webhookAnswers) []finding {
 // diagnosis collects what there is to say about one kind.
 type diagnosis struct {
 	*kindEvidence
-	cluster  *cluster
-	settings config.StampSettings
-	findings []finding
-	gaps     []gap
+	cluster   *cluster
+	workloads map[*summary][]*summary
+	settings  config.StampSettings
+	findings  []finding
+	gaps      []gap
 }
 
 // add records a finding. With a remedy, it needs action.
@@ -129,48 +135,63 @@ func (d *diagnosis) whyUnstamped() string {
 }
 
 func (d *diagnosis) judgeCopying(c copying) {
-	if c.example == nil {
-		if !c.traceable && d.settings.Enabled && catalogue.KeepsAnnotations.OfKind(d.Resource()) == nil {
-			d.note(nothingToTrace)
-		}
-		return
+	switch {
+	case c.deploymentID != nil && d.isUnstamped():
+		advice := " Each new value restarts pods. Keep the annotation off this kind, as `genstamp tag --own-groups` does; taking it off restarts them once more."
+		d.add(copiesDeploymentID, "", c.deploymentID.String()+advice).NeedsAction = true
+	case d.settings.LeftAsSent: // genstamp adds nothing that could be copied.
+	case c.example != nil && !c.example.selective:
+		d.addCopier(c.example.String(), " Each new ID would restart pods.")
+	case d.mirror != nil:
+		evidence := fmt.Sprintf("In a dry run, admission copied an annotation of %s into its own spec, at /spec%s.", d.mirror.sample.Ref, d.mirror.place)
+		d.addCopier(evidence, " The stamp would change the spec, and may restart pods.")
+	case c.example != nil && d.isUnstamped():
+		d.add(copiesAnnotations, "", c.example.String()+d.whyUnstamped())
+	case c.example != nil:
+		d.add(copiesAnnotations, "", c.example.String()+" The owner's stamp is not copied.")
+	case c.ownsWorkloads && !c.traceable && d.settings.Enabled && catalogue.KeepsAnnotations.OfKind(d.Resource()) == nil:
+		d.note(nothingToTrace)
 	}
-	evidence := fmt.Sprintf("The pod template of %s holds %s, an annotation of its owner %s.", c.example.workload.Ref, c.example.key, c.example.owner.Ref)
+}
+
+func (d *diagnosis) addCopier(evidence, harm string) {
 	switch {
 	case d.isUnstamped():
 		d.add(copiesAnnotations, "", evidence+d.whyUnstamped())
-	case c.example.selective:
-		d.add(copiesAnnotations, "", evidence+" The owner's stamp is not copied.")
 	case d.settings.Enabled && d.chosenByUser():
 		d.add(copiesAnnotations, "", evidence+" Your configuration asks for the stamp all the same.")
 	default:
-		d.add(copiesAnnotations, stopStamping, evidence+" Each new ID would restart pods.")
+		d.add(copiesAnnotations, stopStamping, evidence+harm)
 	}
 }
 
 func (d *diagnosis) judgeStamp() {
-	if d.stampDenial == nil {
-		switch {
-		case d.historyDenial != nil && d.settings.Enabled:
-			evidence := fmt.Sprintf("A write to %s is denied for %s alone: %v.", d.historyDenial.sample.Ref, stamp.HistoryKey, d.historyDenial.err)
-			// A first install turns the history on unless it is told otherwise.
-			d.add(refusesStamp, noHistory, evidence).NeedsAction = d.cluster.config.Stamp.History > 0 || d.cluster.installed == nil
-		case d.lastErr != nil && d.bumpDenial == nil:
-			d.gaps = append(d.gaps, tryGap(d.Resource(), d.lastErr))
-		case d.tried == 0 && d.listErr == nil && d.settings.Enabled:
-			d.note(noObject)
+	switch {
+	case len(d.locks) > 0:
+		d.judgeLocks()
+	case d.stampDenial != nil && !d.settings.LeftAsSent:
+		evidence := fmt.Sprintf("A write to %s is denied for genstamp's annotations: %v.", d.stampDenial.sample.Ref, d.stampDenial.err)
+		if d.isUnstamped() {
+			d.add(refusesStamp, "", evidence+d.whyUnstamped())
+		} else {
+			d.add(refusesStamp, stopStamping, evidence+" Allow "+stamp.KeyPrefix+"* there if you can.")
 		}
-		return
+	case d.historyDenial != nil && d.settings.Enabled:
+		evidence := fmt.Sprintf("A write to %s is denied for %s alone: %v.", d.historyDenial.sample.Ref, stamp.HistoryKey, d.historyDenial.err)
+		// A first install turns the history on unless it is told otherwise.
+		d.add(refusesStamp, noHistory, evidence).NeedsAction = d.cluster.config.Stamp.History > 0 || d.cluster.installed == nil
+	case d.lastErr != nil && d.bumpDenial == nil:
+		d.gaps = append(d.gaps, tryGap(d.Resource(), d.lastErr))
+	case d.tried == 0 && d.listErr == nil && d.settings.Enabled:
+		d.note(noObject)
 	}
-	evidence := fmt.Sprintf("A write to %s is denied for genstamp's annotations: %v.", d.stampDenial.sample.Ref, d.stampDenial.err)
-	if d.locked {
-		evidence += " The object already holds some, so every write to it is denied until they are allowed, or removed while the kind is not stamped."
-	}
-	if d.isUnstamped() {
-		d.add(refusesStamp, "", evidence+d.whyUnstamped()).NeedsAction = d.locked
-	} else {
-		d.add(refusesStamp, stopStamping, evidence+" Allow "+stamp.KeyPrefix+"* there if you can.")
-	}
+}
+
+// pipelinesAskForBumps is false for a kind that is left as sent, until one of its objects has a request annotation.
+func (d *diagnosis) pipelinesAskForBumps() bool {
+	keys := append([]string{stamp.DeploymentIDKey}, d.cluster.config.Stamp.RequestAnnotations...)
+	hasRequest := func(o *summary) bool { return slices.ContainsFunc(keys, o.annotations.has) }
+	return d.settings.Enabled || d.settings.LeftAsSent && slices.ContainsFunc(d.objects, hasRequest)
 }
 
 func (d *diagnosis) judgeBump(webhook answer) {
@@ -178,7 +199,7 @@ func (d *diagnosis) judgeBump(webhook answer) {
 		d.add(refusesBump, stopBumping, fmt.Sprintf("A redeploy of %s is denied for the generation bump: %v.", d.bumpDenial.sample.Ref, d.bumpDenial.err))
 		return
 	}
-	if !d.IsCustom() || !d.settings.Enabled || !d.settings.GenerationBump || d.cluster.config.Stamp.VouchesForBump(d.Resource()) {
+	if !d.IsCustom() || !d.pipelinesAskForBumps() || !d.settings.GenerationBump || d.cluster.config.Stamp.VouchesForBump(d.Resource()) {
 		return
 	}
 	strictWebhook, asked := d.strictWebhook()

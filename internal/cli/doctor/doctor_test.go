@@ -57,7 +57,7 @@ func TestWhatCountsAsACopy(t *testing.T) {
 			workload := parse(t, summarize, fmt.Sprintf("{metadata: {uid: b, ownerReferences: [{uid: gone}, {uid: a}]}, spec: %s}", c.workloadSpec))
 			owner.Kind, workload.Kind = caches, deployments
 			got := ""
-			if example := traceCopies([]*summary{workload, owner})[caches.Resource()].example; example != nil {
+			if example := traceCopies(workloadsByOwner([]*summary{workload, owner}))[caches.Resource()].example; example != nil {
 				got = example.key + map[bool]string{true: ", selectively"}[example.selective]
 			}
 			if got != c.want {
@@ -86,6 +86,12 @@ func TestTheBaseline(t *testing.T) {
 	got := strings.Join(baseline(crds, policy, []string{"bypassed.io"}, time.Now()), " ")
 	if want := "*.all.io as.few.io as.mixed.io bs.mixed.io cs.mixed.io as.ours.io bs.ours.io cs.ours.io"; got != want {
 		t.Errorf("the baseline is %q, want %q", got, want)
+	}
+
+	// A glob would also admit the CRDs that an own group gains later.
+	own := &cluster{crds: crds[:3], config: config.Default(), facts: kube.Facts{OwnGroups: []string{"all.io"}}}
+	if overrides := crdOverrides(own, time.Now()); len(overrides) != 1 || len(overrides[0].Match) != 3 {
+		t.Errorf("in an own group the overrides are %+v", overrides)
 	}
 }
 
@@ -183,5 +189,58 @@ func TestADenialStaysText(t *testing.T) {
 	r := &report{cluster: &cluster{}, Findings: []finding{{Message: "no\x1b[2J\n::error::x"}}}
 	if err := r.writeText(&out); err != nil || !strings.Contains(out.String(), `no\x1b[2J\n::error::x`) {
 		t.Errorf("%v:\n%s", err, out.String())
+	}
+}
+
+func TestTheCommandThatFreesAnObject(t *testing.T) {
+	o := parse(t, summarize, `{metadata: {name: one, namespace: shop, annotations: {genstamp.io/correlation-id: run, example.com/id: run,
+  genstamp.io/deployment-id: run, genstamp.io/ignore-status: "true", genstamp.io/history: "[]", team: shop}}}`)
+	o.Kind = caches
+	written, all := o.heldKeys()
+	if len(all) != len(written)+2 {
+		t.Errorf("genstamp wrote %q of %q", written, all)
+	}
+	freed := lock{denial: denial{sample: o}, keys: written}
+	got := freed.describe([]*summary{{podAnnotations: digests{"team": 1}}}, []string{"--context=it's $mine"})
+	want := `kubectl annotate caches.example.com one -n shop '--context=it'\''s $mine' example.com/id- genstamp.io/correlation-id- genstamp.io/history-`
+	if got.Command != want || got.RestartsPods {
+		t.Errorf("got %+v, want %s", got, want)
+	}
+	if freed.changesSpec = true; !freed.describe([]*summary{{}}, nil).RestartsPods || freed.describe(nil, nil).RestartsPods {
+		t.Error("a change of the spec should count as a restart where there is a workload, and only there")
+	}
+}
+
+func TestWhenTerraformsObjectsAreAFinding(t *testing.T) {
+	objects := []*summary{{reachesWebhook: true, specManagers: []string{"helm"}}, {reachesWebhook: true, specManagers: []string{"HashiCorp"}}}
+	for settings, want := range map[string]string{
+		"scope: all":                                  "Terraform HashiCorp",
+		"plainManagers: [pulumi]":                     "pulumi Terraform HashiCorp",
+		`plainManagers: ["!Terraform"]`:               "!Terraform HashiCorp",
+		"plainManagers: [HashiCorp]":                  "",
+		`plainManagers: ["!HashiCorp"]`:               "",
+		"scope: known, ownGroups: [com]":              "",
+		`overrides: [{match: ["*"], enabled: false}]`: "",
+	} {
+		cfg := parse(t, config.Parse, "stamp: {"+settings+"}")
+		findings := diagnose(&cluster{config: cfg}, []*kindEvidence{{Kind: caches, inScope: true, objects: objects}}, webhookAnswers{}).Findings
+		got := ""
+		if len(findings) > 0 {
+			got = strings.Join(plainManagers(findings, cfg.Stamp.PlainManagers), " ")
+		}
+		if got != want {
+			t.Errorf("with %s the values name %q, want %q", settings, got, want)
+		}
+	}
+}
+
+func TestSamplesDifferInShape(t *testing.T) {
+	s := newSampler(4, nil)
+	for i := range 20 {
+		s.offer(parse(t, summarize, fmt.Sprintf("{metadata: {name: plain, namespace: team-%d}, spec: {size: %[1]d}}", i)))
+	}
+	s.offer(parse(t, summarize, "{metadata: {name: stored, namespace: team-0}, spec: {size: 1, persistent: {}}}"))
+	if !slices.ContainsFunc(s.picked(), func(o *summary) bool { return o.Name == "stored" }) {
+		t.Error("the one object with spec.persistent is no sample")
 	}
 }

@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,8 +21,9 @@ import (
 // dryRunResult is what dry runs showed about one kind.
 type dryRunResult struct {
 	stampDenial, historyDenial, bumpDenial *denial
-	// locked is true if an object already holds keys that are refused, so that no write to it passes.
-	locked bool
+	sawDenial                              bool
+	locks                                  []lock
+	mirror                                 *mirrored
 	// stamped and unstamped say whether a redeploy got an ID from the webhook, and whether one did not.
 	stamped, unstamped bool
 	bumped             []*summary // those whose generation a redeploy raised
@@ -32,16 +35,27 @@ type denial struct {
 	err    error
 }
 
+// mirrored is an annotation that a dry run set, and that another webhook put into the spec.
+type mirrored struct {
+	sample *summary
+	place  jsontext.Pointer // within the spec
+}
+
 // dryRunner dry-runs writes to the objects of one kind.
 type dryRunner struct {
 	client *kube.Client
 	// viaWebhook is true if the stamp webhook takes part, and so answers a request with keys and a bump of its own.
 	viaWebhook bool
-	settings   config.StampSettings
+	config     config.Stamp
+	settings   config.StampSettings // of the kind
 	dryRunResult
 }
 
-func (t *dryRunner) try(ctx context.Context, samples []*summary) dryRunResult {
+func (t *dryRunner) settingsOf(o *summary) config.StampSettings {
+	return t.settings.ForManagers(t.config, o.specManagers)
+}
+
+func (t *dryRunner) try(ctx context.Context, samples []*summary) {
 	for _, o := range samples {
 		err := t.tryObject(ctx, o)
 		if err != nil && !apierrors.IsNotFound(err) {
@@ -52,29 +66,39 @@ func (t *dryRunner) try(ctx context.Context, samples []*summary) dryRunResult {
 			break
 		}
 	}
-	return t.dryRunResult
 }
 
 func (t *dryRunner) tryObject(ctx context.Context, o *summary) error {
-	generation := o.generation
-	if !o.controlled {
-		withHistory := t.stampWrite()
-		withHistory.Annotations[stamp.HistoryKey] = new(`[{"id":"doctor","generation":1,"deployedBy":"doctor"}]`)
-		reply, err := t.send(ctx, o, withHistory)
-		if denied := err; isDenial(denied) {
-			if reply, err = t.send(ctx, o, t.stampWrite()); err == nil {
-				t.historyDenial = &denial{o, denied}
-			}
-		}
-		switch {
-		case isDenial(err):
-			return t.explainStampDenial(ctx, o, err)
-		case err != nil:
+	switch {
+	case o.controlled:
+	case !t.settingsOf(o).LeftAsSent:
+		return t.tryStamp(ctx, o)
+	case o.holdsKeys(): // It gets no stamp, but a leftover one may have locked it.
+		if _, err := t.send(ctx, o, write{}); err != nil {
 			return err
 		}
-		generation = reply.Generation
 	}
-	return t.tryRedeploy(ctx, o, generation)
+	return t.tryRedeploy(ctx, o, o.generation)
+}
+
+func (t *dryRunner) tryStamp(ctx context.Context, o *summary) error {
+	withHistory := t.stampWrite()
+	withHistory.Annotations[stamp.HistoryKey] = new(`[{"id":"doctor","generation":1,"deployedBy":"doctor"}]`)
+	reply, err := t.send(ctx, o, withHistory)
+	if isDenial(err) {
+		historyDenial := &denial{o, err}
+		reply, err = t.send(ctx, o, t.stampWrite())
+		if err == nil {
+			t.historyDenial = historyDenial
+		}
+	}
+	switch {
+	case isDenial(err):
+		return t.explainStampDenial(ctx, o, err)
+	case err != nil:
+		return err
+	}
+	return t.tryRedeploy(ctx, o, reply.Object.Generation)
 }
 
 // stampWrite sets the keys that genstamp writes. The webhook leaves such a write as it is.
@@ -87,19 +111,10 @@ func (t *dryRunner) stampWrite() write {
 	return w
 }
 
-// explainStampDenial blames the stamp only if a write without it passes.
+// explainStampDenial blames the stamp only if a write without it passes, or if it has locked the object.
 func (t *dryRunner) explainStampDenial(ctx context.Context, o *summary, denied error) error {
 	_, err := t.send(ctx, o, write{})
-	if held := o.annotations.genstampKeys(); isDenial(err) && len(held) > 0 {
-		// The webhook puts back a stamp that a write drops, except on an owned object. A policy may spare
-		// owned objects too, so the stamp must still be refused on one, or be named.
-		_, withErr := t.send(ctx, o, t.stampWrite().owned())
-		_, withoutErr := t.send(ctx, o, removing(held...).owned())
-		if t.locked = isDenial(withErr) && withoutErr == nil || strings.Contains(err.Error(), stamp.KeyPrefix); t.locked {
-			err = nil
-		}
-	}
-	if err != nil {
+	if err != nil && t.explainByLock(ctx, o, err) == nil {
 		return err
 	}
 	t.stampDenial = &denial{o, denied}
@@ -121,11 +136,11 @@ func (t *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int6
 	case err != nil:
 		return err
 	}
-	if !o.controlled {
-		answered := reply.CorrelationID == *request.Annotations[stamp.RedeployKey]
+	if !o.controlled && !t.settingsOf(o).LeftAsSent {
+		answered := reply.Object.CorrelationID == *request.Annotations[stamp.RedeployKey]
 		t.stamped, t.unstamped = t.stamped || answered, t.unstamped || !answered
 	}
-	if reply.Generation > generation {
+	if reply.Object.Generation > generation && t.mirror == nil { // A mirror raises it with no bump.
 		t.bumped = append(t.bumped, o)
 	}
 	return nil
@@ -143,8 +158,8 @@ func (t *dryRunner) explainRedeployDenial(ctx context.Context, o *summary, denie
 	if _, err := t.send(ctx, o, write{}); err != nil {
 		return err
 	}
-	switch refused := t.refusesRequestKeys(ctx, o); {
-	case !refused:
+	switch {
+	case !t.refusesRequestKeys(ctx, o, denied):
 		t.bumpDenial = &denial{o, denied}
 	case o.controlled: // It is never stamped, so there is nothing to turn off.
 		return denied
@@ -154,15 +169,20 @@ func (t *dryRunner) explainRedeployDenial(ctx context.Context, o *summary, denie
 	return nil
 }
 
-// refusesRequestKeys sends the other request annotation, which brings the same bump, except on an owned object.
-func (t *dryRunner) refusesRequestKeys(ctx context.Context, o *summary) bool {
+// refusesRequestKeys reports whether a redeploy was denied for its annotation, and not for its bump.
+func (t *dryRunner) refusesRequestKeys(ctx context.Context, o *summary, denied error) bool {
+	if !o.Kind.IsCustom() { // It has no bump.
+		return true
+	}
+	if !t.settingsOf(o).Enabled {
+		// The webhook takes the key off, but one that runs before it may have put it into the spec. This key brings no bump.
+		_, err := t.send(ctx, o, setting(stamp.KeyPrefix+"doctor"))
+		return isDenial(err) && denier(err) == denier(denied)
+	}
+	// The other request annotation brings the same bump, except on an owned object.
 	request := setting(stamp.DeploymentIDKey)
 	_, err := t.send(ctx, o, request)
 	switch {
-	case !o.Kind.IsCustom(): // It has no bump.
-		return true
-	case !t.settings.Enabled: // The webhook takes the redeploy key off, so only the bump is left.
-		return false
 	case o.controlled:
 		return isDenial(err)
 	case err == nil:
@@ -172,15 +192,36 @@ func (t *dryRunner) refusesRequestKeys(ctx context.Context, o *summary) bool {
 	return isDenial(err)
 }
 
-func (t *dryRunner) send(ctx context.Context, o *summary, w write) (object.Object, error) {
+// send dry-runs a write, and notes what any reply may show.
+func (t *dryRunner) send(ctx context.Context, o *summary, w write) (object.Document, error) {
 	patch, err := json.Marshal(struct {
 		Metadata write `json:"metadata"`
 	}{w})
 	if err != nil {
-		return object.Object{}, err
+		return object.Document{}, err
 	}
 	reply, err := t.client.DryRunPatch(ctx, o.Ref, patch)
-	return reply.Object, err
+	t.sawDenial = t.sawDenial || isDenial(err)
+	if t.mirror == nil {
+		t.mirror = findMirror(o, w, reply.Spec)
+	}
+	return reply.Document, err
+}
+
+// findMirror looks in a reply's spec for the new ID that the write set.
+func findMirror(o *summary, w write, spec object.Raw) *mirrored {
+	for _, key := range []string{stamp.IDKey, stamp.RedeployKey} {
+		id := w.Annotations[key]
+		if id == nil || !bytes.Contains(spec, []byte(*id)) {
+			continue
+		}
+		for text, place := range textsOf(spec) {
+			if strings.Contains(text, *id) {
+				return &mirrored{sample: o, place: place().Parent()}
+			}
+		}
+	}
+	return nil
 }
 
 // write is a merge patch of an object's metadata. A nil annotation is removed.
@@ -212,6 +253,12 @@ func (w write) owned() write {
 // status code, so only the API server's wording tells.
 func isDenial(err error) bool {
 	return statusContains(err, " denied the request") || statusContains(err, " denied request")
+}
+
+// denier returns the part of a denial that names the webhook or the policy.
+func denier(err error) string {
+	name, _, _ := strings.Cut(err.Error(), " denied ")
+	return name
 }
 
 func isFailedCall(err error) bool { return statusContains(err, "failed calling webhook") }

@@ -24,13 +24,16 @@ var otherWorkloads = []object.Kind{
 	{Group: "batch", Version: "v1", Plural: "jobs", Kind: "Job", Namespaced: true},
 }
 
+var pods = object.Kind{Version: "v1", Plural: "pods", Kind: "Pod", Namespaced: true}
+
 // examiner is one run of doctor.
 type examiner struct {
-	client     *kube.Client
-	restConfig *rest.Config
-	namespace  string // empty for the whole cluster
-	samples    int
-	progress   func(text string)
+	client       *kube.Client
+	restConfig   *rest.Config
+	namespace    string // empty for the whole cluster
+	samples      int
+	kubectlFlags []string // those by which the user named the cluster
+	progress     func(text string)
 }
 
 // kindEvidence is what was learned about one kind.
@@ -49,6 +52,7 @@ func (e *examiner) run(ctx context.Context, given *config.Config) (*report, erro
 	if err != nil {
 		return nil, err
 	}
+	c.kubectlFlags = e.kubectlFlags
 	if e.namespace != "" && e.client.LacksNamespace(ctx, e.namespace) {
 		return nil, fmt.Errorf("there is no namespace %q", e.namespace)
 	}
@@ -84,6 +88,7 @@ func (e *examiner) kinds(c *cluster) (kinds []*kindEvidence) {
 	for _, kind := range slices.Concat(object.Workloads, otherWorkloads) {
 		kinds = append(kinds, &kindEvidence{Kind: kind, inScope: c.scope.takes(kind, true)})
 	}
+	kinds = append(kinds, &kindEvidence{Kind: pods})
 	for _, d := range c.crds {
 		if d.Served && c.scope.takes(d.Kind, d.MayHaveSpec()) && (d.Kind.Namespaced || e.namespace == "") {
 			kinds = append(kinds, &kindEvidence{Kind: d.Kind, inScope: true})
@@ -102,11 +107,15 @@ func (e *examiner) examineAll(ctx context.Context, c *cluster, kinds []*kindEvid
 	for _, k := range kinds {
 		workers.Go(func() error {
 			samples := e.list(ctx, c, k)
-			t := dryRunner{client: e.client, viaWebhook: viaWebhook, settings: c.config.Stamp.SettingsOf(k.Resource())}
+			t := dryRunner{client: e.client, viaWebhook: viaWebhook, config: c.config.Stamp, settings: c.config.Stamp.SettingsOf(k.Resource())}
 			if !viaWebhook { // An owned object can show only the bump.
 				samples = slices.DeleteFunc(samples, func(o *summary) bool { return o.controlled })
 			}
-			k.dryRunResult, k.tried = t.try(ctx, samples), len(samples)
+			t.try(ctx, samples)
+			if k.inScope {
+				t.findLocks(ctx, k.objects)
+			}
+			k.dryRunResult, k.tried = t.dryRunResult, len(samples)
 
 			mu.Lock()
 			defer mu.Unlock()
@@ -122,10 +131,18 @@ func (e *examiner) examineAll(ctx context.Context, c *cluster, kinds []*kindEvid
 func (e *examiner) list(ctx context.Context, c *cluster, k *kindEvidence) []*summary {
 	sampler := newSampler(e.samples, c.selectors)
 	query := kube.Query{Kind: k.Kind, Key: object.Key{Namespace: e.namespace}}
-	_, k.listErr = kube.List(ctx, e.client, query, summarize, func(o *summary) {
+	parse := summarize
+	if k.Kind == pods {
+		query.MetadataOnly, parse = true, summarizePod
+	}
+	_, k.listErr = kube.List(ctx, e.client, query, parse, func(o *summary) {
+		if o == nil {
+			return
+		}
 		o.Kind, o.namespaceLabels = k.Kind, c.namespaceLabels(o.Namespace)
+		o.reachesWebhook = k.inScope && !o.terminating && c.scope.takes(k.Kind, o.hasSpec) && c.scope.match(o)
 		k.objects = append(k.objects, o)
-		if !o.terminating && c.scope.takes(k.Kind, o.hasSpec) && c.scope.match(o) {
+		if o.reachesWebhook {
 			sampler.offer(o)
 		}
 	})

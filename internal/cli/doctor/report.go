@@ -24,6 +24,7 @@ type report struct {
 	Unchecked           []unchecked    `json:"unchecked"`
 	Webhooks            webhookAnswers `json:"webhooks"`
 	UnstampedNamespaces []string       `json:"unstampedNamespaces"`
+	UnmonitoredGroups   []string       `json:"unmonitoredGroups"`
 
 	cluster *cluster
 	kinds   int
@@ -89,6 +90,9 @@ func (r *report) writeInstallation(out io.Writer) {
 	if len(r.UnstampedNamespaces) > 0 {
 		fmt.Fprintf(out, "Namespaces that go unstamped: %s\n", abbreviate(r.UnstampedNamespaces))
 	}
+	if len(r.UnmonitoredGroups) > 0 {
+		fmt.Fprintf(out, "Groups that the monitor does not cover, as they are not in monitor.apiGroups: %s\n", abbreviate(r.UnmonitoredGroups))
+	}
 }
 
 func (r *report) writeFindings(out io.Writer, heading string, needsAction bool) {
@@ -102,6 +106,23 @@ func (r *report) writeFindings(out io.Writer, heading string, needsAction bool) 
 		}
 		title := strings.TrimSpace(fmt.Sprintf("%s [%s]", f.Resource, f.Check))
 		fmt.Fprintf(out, "  %s\n    %s\n", safetext.Line(title), safetext.Clip(f.Message, maxMessageLength))
+		if slices.ContainsFunc(f.Locked, func(o lockedObject) bool { return o.AfterValues }) {
+			fmt.Fprintln(out, "    Install the values first: until then, the webhook puts back a stamp that is taken off.")
+		}
+		writeCommands(out, f.Locked, false, "To free what is locked:")
+		writeCommands(out, f.Locked, true, "WARNING: freeing these restarts pods, so choose your time:")
+	}
+}
+
+func writeCommands(out io.Writer, locked []lockedObject, restartsPods bool, heading string) {
+	var commands []string
+	for _, o := range locked {
+		if o.RestartsPods == restartsPods {
+			commands = append(commands, safetext.Line(o.Command))
+		}
+	}
+	if len(commands) > 0 {
+		fmt.Fprintf(out, "    %s\n      %s\n", heading, strings.Join(commands, "\n      "))
 	}
 }
 

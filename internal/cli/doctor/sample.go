@@ -1,22 +1,34 @@
 package doctor
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // sampler picks the objects of one kind to dry-run. A policy or a webhook often covers only some, so
-// it prefers those that admission's selectors treat differently, then those of other namespaces.
+// it prefers those that admission's selectors treat differently, then those of another shape, then
+// those of other namespaces.
 type sampler struct {
 	limit     int
 	selectors []selectors
 
-	seenMatches, namespaces              map[string]bool
-	byMatches, byNamespace, extra, owned []*summary
+	seenMatches, namespaces                       map[string]bool
+	shapes                                        map[shape]bool
+	byMatches, byShape, byNamespace, extra, owned []*summary
+}
+
+// shape is what else makes admission treat objects differently. EMQX refuses the stamp only on a broker with spec.persistent.
+type shape struct {
+	specFields   uint64
+	specManagers string
+	holdsKeys    bool
 }
 
 // extraSamples is how many objects that add no variety are tried, in case the first is special.
 const extraSamples = 2
 
 func newSampler(limit int, all []selectors) *sampler {
-	return &sampler{limit: limit, selectors: all, seenMatches: map[string]bool{}, namespaces: map[string]bool{}}
+	return &sampler{limit: limit, selectors: all, seenMatches: map[string]bool{}, namespaces: map[string]bool{}, shapes: map[shape]bool{}}
 }
 
 func (s *sampler) offer(o *summary) {
@@ -30,15 +42,18 @@ func (s *sampler) offer(o *summary) {
 		return
 	}
 	selectorMatches := s.selectorMatches(o)
+	itsShape := shape{o.specFields, strings.Join(o.specManagers, "\n"), o.holdsKeys()}
 	switch {
 	case !s.seenMatches[selectorMatches]:
 		keep(&s.byMatches, s.limit)
+	case !s.shapes[itsShape] && len(s.byShape) < s.limit/2:
+		s.byShape = append(s.byShape, o)
 	case !s.namespaces[o.Namespace]:
 		keep(&s.byNamespace, s.limit)
 	default:
 		keep(&s.extra, extraSamples)
 	}
-	s.seenMatches[selectorMatches], s.namespaces[o.Namespace] = true, true
+	s.seenMatches[selectorMatches], s.shapes[itsShape], s.namespaces[o.Namespace] = true, true, true
 }
 
 // selectorMatches says which selectors match an object.
@@ -54,7 +69,7 @@ func (s *sampler) selectorMatches(o *summary) string {
 
 // picked has an object with a controller owner only if there is no other: it is never stamped, but can be bumped.
 func (s *sampler) picked() []*summary {
-	all := slices.Concat(s.byMatches, s.byNamespace, s.extra)
+	all := slices.Concat(s.byMatches, s.byShape, s.byNamespace, s.extra)
 	if len(all) == 0 {
 		all = s.owned
 	}

@@ -2,14 +2,17 @@ package doctor
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 // digests holds a digest of each annotation's value, as one value can be a whole manifest.
@@ -23,11 +26,14 @@ type summary struct {
 	owners     []string // UIDs
 
 	controlled, terminating, hasSpec bool
+	reachesWebhook                   bool
 	labels, namespaceLabels          labels.Set
+	specManagers                     []string
+	specFields                       uint64 // a digest of the names at the top of the spec
 
 	// annotations leaves out those that the spec also asks for, as under podAnnotations.
 	annotations digests
-	// podAnnotations is nil unless the object has a pod template.
+	// podAnnotations is nil unless the object has a pod template, or is a Pod.
 	podAnnotations digests
 }
 
@@ -41,12 +47,46 @@ func summarize(data []byte) (*summary, error) {
 		uid: meta.UID, generation: meta.Generation, controlled: doc.Object.Owned, terminating: doc.Object.Terminating,
 		hasSpec: doc.Spec != nil, labels: meta.Labels, annotations: digest(meta.Annotations), podAnnotations: podAnnotations(doc.Spec),
 	}
-	o.Key = meta.Key
+	o.Key, o.specFields = meta.Key, digestOfNames(doc.Spec)
+	o.specManagers = stamp.Read(jsonscan.NewReader(data)).SpecManagers()
 	for _, owner := range meta.Owners {
 		o.owners = append(o.owners, owner.UID)
 	}
 	o.annotations.dropDeclared(doc.Spec)
 	return o, nil
+}
+
+// summarizePod returns nil unless a custom resource owns the Pod. A workload's template speaks for the others.
+func summarizePod(data []byte) (*summary, error) {
+	meta, err := object.ParseMetadata(data)
+	o := &summary{uid: meta.UID, podAnnotations: digest(meta.Annotations)}
+	o.Key = meta.Key
+	for _, owner := range meta.Owners {
+		if stamp.IsCustom(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).Group) {
+			o.owners = append(o.owners, owner.UID)
+		}
+	}
+	if len(o.owners) == 0 {
+		return nil, err
+	}
+	return o, err
+}
+
+// holdsKeys reports whether the object has an annotation of genstamp's.
+func (o *summary) holdsKeys() bool {
+	for key := range o.annotations {
+		if strings.HasPrefix(key, stamp.KeyPrefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func digestOfNames(spec object.Raw) (sum uint64) {
+	for name := range jsonscan.NewReader(spec).Members() {
+		sum += xxhash.Sum64(name)
+	}
+	return sum
 }
 
 func digest(annotations map[string]string) digests {
@@ -81,34 +121,38 @@ func podAnnotations(spec object.Raw) digests {
 	}
 }
 
+func (d digests) has(key string) bool {
+	_, found := d[key]
+	return found
+}
+
 // dropDeclared removes the keys that a spec names under a field such as podAnnotations. A chart's
 // common annotations are often in both places, and reach the pods with no copying.
 func (d digests) dropDeclared(spec object.Raw) {
-	for decoder := jsontext.NewDecoder(bytes.NewBuffer(spec)); len(d) > 0; {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return
-		}
-		if token.Kind() != jsontext.KindString {
+	if len(d) == 0 {
+		return
+	}
+	for text, place := range textsOf(spec) {
+		if !d.has(text) || strings.HasPrefix(text, stamp.KeyPrefix) {
 			continue
 		}
-		key := token.String()
-		if _, found := d[key]; !found || strings.HasPrefix(key, stamp.KeyPrefix) {
-			continue
-		}
-		field := decoder.StackPointer().Parent().LastToken()
+		field := place().Parent().LastToken()
 		if strings.Contains(strings.ToLower(field), "annotations") {
-			delete(d, key)
+			delete(d, text)
 		}
 	}
 }
 
-// genstampKeys returns the keys that are genstamp's.
-func (d digests) genstampKeys() (keys []string) {
-	for key := range d {
-		if strings.HasPrefix(key, stamp.KeyPrefix) {
-			keys = append(keys, key)
+// textsOf yields each name and each string of a spec, with a function that says where it is.
+func textsOf(spec object.Raw) iter.Seq2[string, func() jsontext.Pointer] {
+	return func(yield func(string, func() jsontext.Pointer) bool) {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(spec))
+		place := decoder.StackPointer
+		for {
+			token, err := decoder.ReadToken()
+			if err != nil || token.Kind() == jsontext.KindString && !yield(token.String(), place) {
+				return
+			}
 		}
 	}
-	return keys
 }

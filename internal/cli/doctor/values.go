@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
-	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
 )
 
 // values are the chart's values that doctor has a view on. An empty list is left out, as it would erase the user's own.
 type values struct {
+	OwnGroups    *[]string     `yaml:"ownGroups,omitempty,flow"` // even an empty list chooses the chart's defaults
 	Registration string        `yaml:"registration,omitempty"`
 	Config       configValues  `yaml:"config"`
 	Monitor      monitorValues `yaml:"monitor"`
@@ -40,8 +39,9 @@ type crdOverride struct {
 }
 
 type stampValues struct {
-	History   int             `yaml:"history"`
-	Overrides []stampOverride `yaml:"overrides,omitempty"`
+	History       int             `yaml:"history"`
+	PlainManagers []string        `yaml:"plainManagers,omitempty"`
+	Overrides     []stampOverride `yaml:"overrides,omitempty"`
 }
 
 type stampOverride struct {
@@ -66,33 +66,73 @@ func (r *report) writeValues(w io.Writer) error {
 	if r.incomplete() {
 		fmt.Fprintln(w, "# Part of the cluster could not be read or tried. `genstamp doctor` says which.")
 	}
-	registration := "dynamic"
-	if !c.facts.CanRegister {
-		registration = "" // Its pods would leave the rules empty until new ones are ready.
+	v := values{
+		OwnGroups: ownGroups(c),
+		Config: configValues{
+			CRDs: crdValues{Level: c.config.CRDs.Level, Overrides: crdOverrides(c, time.Now())},
+			Stamp: stampValues{
+				History:       history(r.Findings, c),
+				PlainManagers: plainManagers(r.Findings, c.config.Stamp.PlainManagers),
+				Overrides:     stampOverrides(r.Findings, c.config.Stamp.Overrides),
+			},
+		},
+		Monitor: monitorValues{APIGroups: monitorGroups(c)},
+	}
+	// Pods that cannot register would leave the rules empty. Beside an installed ownGroups, static is the user's choice.
+	if c.facts.CanRegister && c.facts.OwnGroups == nil {
+		v.Registration = "dynamic"
+	}
+	if c.installed == nil && len(*v.OwnGroups) == 0 {
+		fmt.Fprintln(w, "# Put the API groups that your own teams write in ownGroups, here or with --set.")
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(values{
-		Registration: registration,
-		Config: configValues{
-			CRDs:  crdValues{Level: c.config.CRDs.Level, Overrides: crdOverrides(c, time.Now())},
-			Stamp: stampValues{History: history(r.Findings, c.config.Stamp.History), Overrides: stampOverrides(r.Findings, c.config.Stamp.Overrides)},
-		},
-		Monitor: monitorValues{APIGroups: monitorGroups(c)},
-	}), encoder.Close())
+	return errors.Join(encoder.Encode(v), encoder.Close())
+}
+
+// ownGroups returns nil for an install without that value, since setting it changes what is stamped and denied.
+func ownGroups(c *cluster) *[]string {
+	switch {
+	case c.installed == nil:
+		return &c.config.Stamp.OwnGroups
+	case c.facts.OwnGroups != nil:
+		return &c.facts.OwnGroups
+	default:
+		return nil
+	}
+}
+
+func plainManagers(findings []finding, existing []string) []string {
+	managers := slices.Clone(existing)
+	for _, f := range findings {
+		for _, manager := range f.managers {
+			if !slices.Contains(managers, manager) {
+				managers = append(managers, manager)
+			}
+		}
+	}
+	return managers
 }
 
 // history keeps a length that the user chose, unless a policy refuses the annotation.
-func history(findings []finding, chosen int) int {
-	if slices.ContainsFunc(findings, func(f finding) bool { return f.remedy == noHistory }) {
+func history(findings []finding, c *cluster) int {
+	switch {
+	case slices.ContainsFunc(findings, func(f finding) bool { return f.remedy == noHistory }):
 		return 0
+	case c.facts.OwnGroups != nil: // The default is then 5, so 0 is a choice too.
+		return c.config.Stamp.History
+	default:
+		return cmp.Or(c.config.Stamp.History, 5)
 	}
-	return cmp.Or(chosen, 5)
 }
 
 // crdOverrides puts the baseline first, since the first match wins.
 func crdOverrides(c *cluster, now time.Time) (overrides []crdOverride) {
-	if match := baseline(c.crds, c.config.CRDs, c.facts.Bypass, now); len(match) > 0 {
+	// With the chart's override for own groups, no glob admits the CRDs that those gain later.
+	policy := c.config.CRDs
+	policy.Overrides = append(slices.Clone(policy.Overrides), config.CRDOverride{Match: c.ownCRDs(), Level: config.Deny})
+	match := baseline(c.crds, policy, c.facts.Bypass, now)
+	if len(match) > 0 {
 		overrides = append(overrides, crdOverride{Match: match, Level: config.Warn, Reason: "in the baseline"})
 	}
 	for _, o := range c.config.CRDs.Overrides {
@@ -135,26 +175,4 @@ func stampOverrides(findings []finding, existing []config.StampOverride) (overri
 		overrides = append(overrides, kept)
 	}
 	return overrides
-}
-
-// monitorGroups returns the groups in which stale status can be seen, and those of the wake rules.
-// An installed monitor keeps its groups, since each is a right that somebody chose to grant.
-func monitorGroups(c *cluster) []string {
-	groups := slices.Clone(c.facts.Monitor.APIGroups)
-	if len(groups) == 0 {
-		groups = append(groups, object.WorkloadGroup)
-		for _, d := range c.crds {
-			if d.Served && d.Kind.IsCustom() && (d.Kind.Declared || d.Kind.DeclaredBelow) {
-				groups = append(groups, d.Kind.Group)
-			}
-		}
-	}
-	for _, rule := range c.config.Wake {
-		for _, resource := range []string{rule.When, rule.Redeploy} {
-			_, group, _ := strings.Cut(resource, ".")
-			groups = append(groups, group)
-		}
-	}
-	slices.Sort(groups)
-	return slices.Compact(groups)
 }
