@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
@@ -62,8 +64,8 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 }
 
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
-func readCluster(ctx context.Context, client *kube.Client, given *config.Config) (*cluster, error) {
-	c := &cluster{namespaces: map[string]labels.Set{}, facts: kube.DefaultFacts()}
+func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configuration, fromFile bool) (*cluster, error) {
+	c := &cluster{namespaces: map[string]labels.Set{}, facts: kube.DefaultFacts(), config: cfg.Config, running: cfg.Config}
 	_, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, object.ParseCRD, func(d object.CRD) { c.crds = append(c.crds, d) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
@@ -71,23 +73,14 @@ func readCluster(ctx context.Context, client *kube.Client, given *config.Config)
 	readAll(ctx, client, c, namespaceKind, func(n metav1.PartialObjectMetadata) { c.namespaces[n.Name] = n.Labels })
 	c.readAdmission(ctx, client)
 
-	c.settingsErr = c.readInstallation(ctx, client, given)
+	c.settingsErr = c.readInstallation(ctx, client, cfg, fromFile)
 	if c.settingsErr != nil {
 		c.gaps = append(c.gaps, readGap("genstamp's settings", c.settingsErr))
 	}
 	c.scope = newScope(c.facts, c.installed)
-	switch {
-	case given != nil:
-		c.config = given
-	case c.running != nil:
-		c.config = withoutAddedOverrides(*c.running, c.facts)
-	default:
-		c.config = config.Default()
-	}
 	if c.installed == nil && c.config.CRDs.Level == config.Deny { // It is a file's default too, and most third-party CRDs would be denied.
 		c.config.CRDs.Level = config.Warn
 	}
-	c.running = cmp.Or(c.running, c.config)
 	return c, nil
 }
 
@@ -123,16 +116,22 @@ func (c *cluster) readAdmission(ctx context.Context, client *kube.Client) {
 	readAll(ctx, client, c, bindings, func(b admissionv1.ValidatingAdmissionPolicyBinding) { noteMatch(b.Spec.MatchResources) })
 }
 
-func (c *cluster) readInstallation(ctx context.Context, client *kube.Client, given *config.Config) (err error) {
-	if c.installed, err = client.Installation(ctx); c.installed == nil {
+func (c *cluster) readInstallation(ctx context.Context, client *kube.Client, cfg factory.Configuration, fromFile bool) (err error) {
+	c.installed, err = client.Installation(ctx)
+	if c.installed == nil {
 		return err
 	}
 	c.facts, err = client.InstalledFacts(ctx, c.installed)
-	var configErr error
-	if c.running, configErr = client.InstalledConfig(ctx, c.installed); given != nil {
-		configErr = nil
+	switch {
+	case !cfg.Known:
+		return cmp.Or(err, errors.New("the installed configuration could not be read"))
+	case fromFile:
+		running, _ := client.InstalledConfig(ctx, c.installed) // The file can stand in for it.
+		c.running = cmp.Or(running, c.config)
+	default:
+		c.config = withoutAddedOverrides(*c.running, c.facts)
 	}
-	return cmp.Or(configErr, err)
+	return err
 }
 
 // withoutAddedOverrides drops the chart's overrides, which would outlive their cause if they became the user's own.

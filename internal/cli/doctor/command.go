@@ -8,12 +8,10 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/output"
-	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 type command struct {
@@ -48,7 +46,7 @@ var formats = map[string]func(*report, io.Writer) error{
 	"values": (*report).writeValues,
 }
 
-func (c *command) run(cmd *cobra.Command, _ []string) (err error) {
+func (c *command) run(cmd *cobra.Command, _ []string) error {
 	write, known := formats[c.output]
 	switch {
 	case !known:
@@ -56,29 +54,22 @@ func (c *command) run(cmd *cobra.Command, _ []string) (err error) {
 	case c.samples < 1:
 		return errors.New("--samples must be at least 1")
 	}
-	var given *config.Config
-	if c.globals.ConfigPath != "" {
-		if given, err = c.globals.Config(); err != nil {
-			return err
-		}
-	}
-	restConfig, err := c.globals.Kube.ToRESTConfig()
+	api, err := factory.Connect(cmd, c.globals)
 	if err != nil {
 		return err
 	}
-	restConfig.WarningHandler = rest.NoWarnings{} // They concern writes that the user never made.
-	client, err := kube.NewClient(restConfig)
+	cfg, err := api.Configuration(cmd.Context())
 	if err != nil {
 		return err
 	}
 
-	e := &examiner{client: client, restConfig: restConfig, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
+	e := &examiner{client: api.Client, namespace: *c.globals.Kube.Namespace, samples: c.samples, progress: output.StatusLine(cmd.ErrOrStderr())}
 	for _, name := range []string{"kubeconfig", "context", "cluster"} {
 		if flag := cmd.Flag(name); flag != nil && flag.Changed {
 			e.kubectlFlags = append(e.kubectlFlags, "--"+name+"="+flag.Value.String())
 		}
 	}
-	result, err := e.run(cmd.Context(), given)
+	result, err := e.run(cmd.Context(), cfg, c.globals.ConfigPath != "")
 	e.progress("")
 	if err != nil {
 		return err

@@ -7,11 +7,10 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // kindsAtOnce hides round trips and slow webhooks, and is still little load for an API server.
@@ -29,7 +28,6 @@ var pods = object.Kind{Version: "v1", Plural: "pods", Kind: "Pod", Namespaced: t
 // examiner is one run of doctor.
 type examiner struct {
 	client       *kube.Client
-	restConfig   *rest.Config
 	namespace    string // empty for the whole cluster
 	samples      int
 	kubectlFlags []string // those by which the user named the cluster
@@ -46,9 +44,9 @@ type kindEvidence struct {
 	dryRunResult
 }
 
-func (e *examiner) run(ctx context.Context, given *config.Config) (*report, error) {
+func (e *examiner) run(ctx context.Context, cfg factory.Configuration, fromFile bool) (*report, error) {
 	e.progress("reading CRDs, policies and webhooks")
-	c, err := readCluster(ctx, e.client, given)
+	c, err := readCluster(ctx, e.client, cfg, fromFile)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +54,7 @@ func (e *examiner) run(ctx context.Context, given *config.Config) (*report, erro
 	if e.namespace != "" && e.client.LacksNamespace(ctx, e.namespace) {
 		return nil, fmt.Errorf("there is no namespace %q", e.namespace)
 	}
-	if user := skippedUser(ctx, e.restConfig, c); user != "" {
+	if user := skippedUser(ctx, e.client, c); user != "" {
 		return nil, fmt.Errorf("the webhook leaves the writes of %q alone, as stamp.skipUsers says, so dry runs would show nothing; pass --as with a user whose writes are stamped", user)
 	}
 

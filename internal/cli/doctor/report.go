@@ -2,12 +2,12 @@ package doctor
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
@@ -48,11 +48,7 @@ func (r *report) incomplete() bool {
 	return slices.ContainsFunc(r.Unchecked, func(u unchecked) bool { return u.incomplete })
 }
 
-func (r *report) writeJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
+func (r *report) writeJSON(w io.Writer) error { return output.JSON(w, r) }
 
 func (r *report) writeText(w io.Writer) error {
 	out := bufio.NewWriter(w)

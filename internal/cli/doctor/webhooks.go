@@ -9,8 +9,6 @@ import (
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
-	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/object"
@@ -102,16 +100,15 @@ func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, names
 }
 
 // skippedUser returns the caller's name if the stamp webhook is known to pass over its writes, and so would look silent.
-func skippedUser(ctx context.Context, restConfig *rest.Config, c *cluster) string {
-	client, err := authentication.NewForConfig(restConfig)
-	if err != nil || !c.hasStampWebhook() {
+func skippedUser(ctx context.Context, client *kube.Client, c *cluster) string {
+	reviews := object.Kind{Group: authenticationv1.GroupName, Version: "v1", Plural: "selfsubjectreviews"}
+	reply, err := client.DryRunCreate(ctx, reviews, "", []byte("{}"))
+	var status authenticationv1.SelfSubjectReviewStatus
+	reply.Status.Into(&status)
+	if err != nil || !c.hasStampWebhook() || !c.running.Stamp.Skips(status.UserInfo.Username) {
 		return ""
 	}
-	review, err := client.SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{}) // It is not stored.
-	if err != nil || !c.running.Stamp.Skips(review.Status.UserInfo.Username) {
-		return ""
-	}
-	return review.Status.UserInfo.Username
+	return status.UserInfo.Username
 }
 
 // answerFromDryRuns serves a cluster where no Deployment could be tried.
