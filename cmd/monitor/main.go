@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 
 	"go.uber.org/zap"
 	_ "golang.org/x/crypto/x509roots/fallback" // The image has no CA certificates, and a collector may have a public one.
@@ -32,6 +33,10 @@ func (o *options) serve(p startup.Process) error {
 	if err := o.monitor.Validate(); err != nil {
 		return err
 	}
+	// Most of the heap lasts, and there is CPU to spare, so collect sooner than Go would. The chart sets
+	// GOMEMLIMIT to the container's limit, which the program's own code has to fit in too.
+	debug.SetGCPercent(50)
+	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 4 * 3)
 	ctx := signals.SetupSignalHandler()
 	exporter, err := traces.NewExporter(ctx, p.Log)
 	if err != nil {

@@ -9,46 +9,52 @@ import (
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
-// Past mostNamespaces with faults in one kind, the rest share a label that no namespace can have.
-const mostNamespaces, otherNamespaces = 100, "_other"
+// Past maxNamespaces in one kind, the rest share a label that no namespace can have.
+const maxNamespaces, otherNamespaces = 100, "_other"
+
+// byNamespace counts objects.
+type byNamespace map[string]int
 
 // census counts the objects of one kind.
 type census struct {
-	states    map[freshness.State]int
-	readiness map[readiness.Readiness]int
-	faults    map[string]int // by namespace
+	states          map[freshness.State]int
+	readiness       map[readiness.Readiness]int
+	faults, unready byNamespace
 }
 
 func newCensus() census {
-	return census{states: map[freshness.State]int{}, readiness: map[readiness.Readiness]int{}, faults: map[string]int{}}
+	return census{map[freshness.State]int{}, map[readiness.Readiness]int{}, byNamespace{}, byNamespace{}}
 }
 
-func (c census) count(namespace string, verdict health.Verdict) {
-	c.states[verdict.State]++
-	c.readiness[verdict.Readiness]++
-	if verdict.Fault {
-		c.faults[namespace]++
+func (c census) count(o *observation, state freshness.State, countsFaults bool) {
+	c.states[state]++
+	c.readiness[o.readiness]++
+	if countsFaults && state.IsFault() {
+		c.faults[o.Namespace]++
+	}
+	if health.IsUnready(state, o.readiness) {
+		c.unready[o.Namespace]++
 	}
 }
 
-// boundNamespaces keeps the sum of the faults, under a bounded number of labels. A namespace that
-// was shown before keeps its place, or its alert would end while its fault lasts.
-func boundNamespaces(faults, shown map[string]int) map[string]int {
-	if len(faults) <= mostNamespaces {
-		return faults
+// bounded keeps the sum, under a bounded number of labels. A namespace that was shown before keeps
+// its place, or its alert would end while the cause lasts.
+func (counts byNamespace) bounded(shown byNamespace) byNamespace {
+	if len(counts) <= maxNamespaces {
+		return counts
 	}
-	bounded := map[string]int{}
+	bounded := byNamespace{}
 	for namespace := range shown {
-		if faults[namespace] > 0 {
-			bounded[namespace] = faults[namespace]
+		if counts[namespace] > 0 {
+			bounded[namespace] = counts[namespace]
 		}
 	}
 	others := 0
-	for _, namespace := range slices.Sorted(maps.Keys(faults)) {
-		if len(bounded) < mostNamespaces {
-			bounded[namespace] = faults[namespace]
+	for _, namespace := range slices.Sorted(maps.Keys(counts)) {
+		if len(bounded) < maxNamespaces {
+			bounded[namespace] = counts[namespace]
 		} else if bounded[namespace] == 0 {
-			others += faults[namespace]
+			others += counts[namespace]
 		}
 	}
 	bounded[otherNamespaces] = others

@@ -5,15 +5,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // metrics are labelled by kind, never by object, so that their number does not grow with a cluster's use.
-// The one with a namespace is held to mostNamespaces.
+// Those with a namespace are held to maxNamespaces.
 type metrics struct {
 	objects, readiness      *prometheus.GaugeVec
 	faults, namespaceFaults *prometheus.GaugeVec
+	namespaceUnready        *prometheus.GaugeVec
 	up, groupKinds          *prometheus.GaugeVec
 	observation             *prometheus.HistogramVec
 }
@@ -24,11 +25,12 @@ func newMetrics(registry prometheus.Registerer) metrics {
 		return factory.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, append([]string{"group", "kind"}, more...))
 	}
 	return metrics{
-		objects:         gauge("genstamp_monitor_objects", "Objects by the state of their status.", "state"),
-		faults:          gauge("genstamp_monitor_faults", "Objects at fault. With status.faults: by-level, 0 for a kind whose level is warn or off."),
-		namespaceFaults: gauge("genstamp_monitor_namespace_faults", "Objects at fault, in each namespace that has any.", "namespace"),
-		readiness:       gauge("genstamp_monitor_readiness", "Objects by their readiness.", "readiness"),
-		up:              gauge("genstamp_monitor_kind_up", "1 while the monitor can list and watch the kind."),
+		objects:          gauge("genstamp_monitor_objects", "Objects by the state of their status.", "state"),
+		faults:           gauge("genstamp_monitor_faults", "Objects at fault. With status.faults: by-level, 0 for a kind whose level is warn or off."),
+		namespaceFaults:  gauge("genstamp_monitor_namespace_faults", "Objects at fault, in each namespace that has any.", "namespace"),
+		namespaceUnready: gauge("genstamp_monitor_namespace_unready", "Objects that are current and not ready, in each namespace that has any.", "namespace"),
+		readiness:        gauge("genstamp_monitor_readiness", "Objects by their readiness.", "readiness"),
+		up:               gauge("genstamp_monitor_kind_up", "1 while the monitor can list and watch the kind."),
 		groupKinds: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "genstamp_monitor_group_kinds", Help: "Kinds that are watched in each of the monitor's API groups.",
 		}, []string{"group"}),
@@ -40,7 +42,7 @@ func newMetrics(registry prometheus.Registerer) metrics {
 	}
 }
 
-func (m metrics) setUp(kind kube.Kind, up bool) {
+func (m metrics) setUp(kind object.Kind, up bool) {
 	value := 0.0
 	if up {
 		value = 1
@@ -48,36 +50,49 @@ func (m metrics) setUp(kind kube.Kind, up bool) {
 	m.up.WithLabelValues(kind.Group, kind.Kind).Set(value)
 }
 
-// setObjects publishes a census. It takes and returns the faults by namespace that have a series.
-func (m metrics) setObjects(kind kube.Kind, c census, shown map[string]int) map[string]int {
+// publish sets a kind's series. It takes the census that was last published, and returns the one that now is.
+// A kind with no object has none, since a cluster may have thousands of such kinds.
+func (m metrics) publish(kind object.Kind, c, last census) census {
+	if len(c.states) == 0 {
+		if len(last.states) > 0 {
+			m.forgetObjects(kind)
+		}
+		return c
+	}
 	for _, state := range freshness.States() {
 		m.objects.WithLabelValues(kind.Group, kind.Kind, string(state)).Set(float64(c.states[state]))
 	}
 	for _, value := range readiness.Values() {
 		m.readiness.WithLabelValues(kind.Group, kind.Kind, string(value)).Set(float64(c.readiness[value]))
 	}
-	byNamespace, total := boundNamespaces(c.faults, shown), 0
+	faults := 0
+	for _, count := range c.faults {
+		faults += count
+	}
+	m.faults.WithLabelValues(kind.Group, kind.Kind).Set(float64(faults))
+	m.observation.WithLabelValues(kind.Group, kind.Kind) // A rate misses the first observation of a series that starts with it.
+	c.faults = setByNamespace(m.namespaceFaults, kind, c.faults, last.faults)
+	c.unready = setByNamespace(m.namespaceUnready, kind, c.unready, last.unready)
+	return c
+}
+
+// setByNamespace takes and returns the counts that have a series.
+func setByNamespace(gauge *prometheus.GaugeVec, kind object.Kind, counts, shown byNamespace) byNamespace {
+	counts = counts.bounded(shown)
 	for namespace := range shown {
-		if byNamespace[namespace] == 0 {
-			m.namespaceFaults.DeleteLabelValues(kind.Group, kind.Kind, namespace)
+		if counts[namespace] == 0 {
+			gauge.DeleteLabelValues(kind.Group, kind.Kind, namespace)
 		}
 	}
-	for namespace, faults := range byNamespace {
-		m.namespaceFaults.WithLabelValues(kind.Group, kind.Kind, namespace).Set(float64(faults))
-		total += faults
+	for namespace, count := range counts {
+		gauge.WithLabelValues(kind.Group, kind.Kind, namespace).Set(float64(count))
 	}
-	m.faults.WithLabelValues(kind.Group, kind.Kind).Set(float64(total))
-	return byNamespace
+	return counts
 }
 
-func (m metrics) forgetObjects(kind kube.Kind) {
-	for _, gauge := range []*prometheus.GaugeVec{m.objects, m.readiness, m.faults, m.namespaceFaults} {
+func (m metrics) forgetObjects(kind object.Kind) {
+	for _, gauge := range []*prometheus.GaugeVec{m.objects, m.readiness, m.faults, m.namespaceFaults, m.namespaceUnready} {
 		gauge.DeletePartialMatch(prometheus.Labels{"group": kind.Group, "kind": kind.Kind})
 	}
-}
-
-func (m metrics) forget(kind kube.Kind) {
-	m.forgetObjects(kind)
-	m.up.DeleteLabelValues(kind.Group, kind.Kind)
 	m.observation.DeleteLabelValues(kind.Group, kind.Kind)
 }

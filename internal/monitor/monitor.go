@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor/events"
@@ -38,7 +39,7 @@ func (o Options) Validate() error {
 	}
 	for _, group := range o.Groups {
 		custom := stamp.IsCustom(group) && strings.Contains(group, ".") && len(validation.IsDNS1123Subdomain(group)) == 0
-		if !custom && group != kube.WorkloadGroup {
+		if !custom && group != object.WorkloadGroup {
 			problems = append(problems, fmt.Errorf("--api-groups: expected apps or the group of a CRD, found %q", group))
 		}
 	}
@@ -47,11 +48,10 @@ func (o Options) Validate() error {
 	}
 	for i, rule := range o.Config.Wake {
 		for _, resource := range []string{rule.When, rule.Redeploy} {
-			_, group, _ := strings.Cut(resource, ".")
-			isWorkload := slices.ContainsFunc(kube.Workloads, func(k kube.Kind) bool { return k.Resource() == resource })
+			plural, group, _ := strings.Cut(resource, ".")
 			if !slices.Contains(o.Groups, group) {
 				problems = append(problems, fmt.Errorf("wake[%d]: the group of %s is not in --api-groups", i, resource))
-			} else if group == kube.WorkloadGroup && !isWorkload {
+			} else if group == object.WorkloadGroup && !slices.Contains(stamp.Workloads, plural) {
 				problems = append(problems, fmt.Errorf("wake[%d]: %s is not a Deployment, StatefulSet or DaemonSet", i, resource))
 			}
 		}
@@ -89,7 +89,7 @@ func (m *Monitor) Run(ctx context.Context, registry prometheus.Registerer) {
 	workers.Wait()
 }
 
-func (m *Monitor) cannotRead(kind kube.Kind, err error) {
+func (m *Monitor) cannotRead(kind object.Kind, err error) {
 	m.metrics.setUp(kind, false)
 	m.Log.Warn("cannot read a kind; trying again", zap.String("resource", kind.Resource()), zap.Error(err))
 }

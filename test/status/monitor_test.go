@@ -70,6 +70,7 @@ func TestMonitorFollowsAKindFromItsCRDsComingToItsGoing(t *testing.T) {
 	ignored := kind{name: "Disk", group: "unmonitored.example", status: goodStatus}.install(t).object(t, newNamespace(t), "a").deploy("{}")
 	awaitMetric(t, 1, "kind_up", label) // 1 over both replicas
 	awaitMetric(t, 2, "group_kinds", group)
+	bed.Must(t, same("the series of a kind with no object, kind_up among them", strings.Count(monitorMetrics(t), label), 1))
 
 	disk := disks.object(t, newNamespace(t), "a").deploy("{size: 1}")
 	neverObserved := "never-observed: it is at generation 1 and no controller has set status.observedGeneration [correlation ID %s]"
@@ -113,9 +114,10 @@ type watchProxy struct {
 	*httptest.Server
 	lists, watches atomic.Int32
 	refusing       atomic.Bool
+	answer         http.Handler // of the reads of that kind; at first, the API server
 }
 
-func newWatchProxy(t *testing.T, k kind) *watchProxy {
+func newWatchProxy(t testing.TB, k kind) *watchProxy {
 	t.Helper()
 	target, err := url.Parse(cluster.Config.Host)
 	bed.Must(t, err)
@@ -123,10 +125,12 @@ func newWatchProxy(t *testing.T, k kind) *watchProxy {
 	forward.ErrorLog = log.New(io.Discard, "", 0)
 	forward.Transport, err = rest.TransportFor(cluster.Config)
 	bed.Must(t, err)
-	p := &watchProxy{}
+	p := &watchProxy{answer: forward}
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case !strings.HasSuffix(r.URL.Path, "/"+k.plural()):
+			forward.ServeHTTP(w, r)
+			return
 		case p.refusing.Load():
 			w.WriteHeader(http.StatusForbidden)
 			return
@@ -135,13 +139,13 @@ func newWatchProxy(t *testing.T, k kind) *watchProxy {
 		default:
 			p.lists.Add(1)
 		}
-		forward.ServeHTTP(w, r)
+		p.answer.ServeHTTP(w, r)
 	}))
 	t.Cleanup(p.Close)
 	return p
 }
 
-func (p *watchProxy) kubeconfig(t *testing.T) string {
+func (p *watchProxy) kubeconfig(t testing.TB) string {
 	return writeFile(t, "kubeconfig", fmt.Sprintf(
 		"{apiVersion: v1, kind: Config, current-context: c, contexts: [{name: c, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", p.URL))
 }
@@ -260,12 +264,15 @@ func TestChartRefusesAMonitorThatReadsTooMuchOrTooLittle(t *testing.T) {
 func TestAlertsAndDashboardUseMetricsThatExist(t *testing.T) {
 	t.Parallel()
 	rendered := render(values, "--set=alerts.enabled=true,serviceMonitor.enabled=true,networkPolicy.enabled=true,monitor.dashboard.enabled=true")
-	expect(t, rendered, 0, "GenstampStaleStatus", "GenstampWakeRuleFailing", `"uid": "genstamp-status"`, "honorLabels: true", "monitor-networkpolicy.yaml")
+	expect(t, rendered, 0, "GenstampStaleStatus", "GenstampNotReady", "GenstampWakeRuleFailing", `"uid": "genstamp-status"`, "honorLabels: true", "monitor-networkpolicy.yaml")
 	dashboard, err := os.ReadFile(bed.Root("deploy", "helm", "dashboards", "genstamp-status.json"))
 	bed.Must(t, errors.Join(err, same("that the dashboard is JSON", json.Valid(dashboard), true)))
 
-	// Faults by namespace have a series only while there is one. This group is at level warn.
-	kind{name: "Gauge", group: "temporal.example", status: goodStatus}.install(t).object(t, newNamespace(t), "a").deploy("{}")
+	// Counts by namespace have a series only while they are above zero. This group is at level warn.
+	gauges, namespace := kind{name: "Gauge", group: "temporal.example", status: goodStatus}.install(t), newNamespace(t)
+	gauges.object(t, namespace, "a").deploy("{}")
+	gauges.object(t, namespace, "b").deploy("{}").report(`{observedGeneration: 1, conditions: [{type: Ready, status: "False"}]}`)
+	awaitMetric(t, 1, "namespace_unready", `namespace="`+namespace+`"`)
 	for _, name := range regexp.MustCompile(`genstamp_monitor_\w+`).FindAllString(rendered.Stdout, -1) {
 		bed.Eventually(t, func() error {
 			return same("that the monitor exports "+name, strings.Contains(monitorMetrics(t), "\n"+name+"{"), true)

@@ -15,6 +15,13 @@ spec:
           annotations:
             summary: {{ `The status of {{ $value }} {{ $labels.kind }}.{{ $labels.group }} objects{{ with $labels.namespace }} in {{ . }}{{ end }} does not describe their spec.` | quote }}
             description: Run genstamp audit -A to list them, then check their controller.
+        - alert: GenstampNotReady
+          expr: max by (group, kind, namespace) (genstamp_monitor_namespace_unready) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: {{ `{{ $value }} {{ $labels.kind }}.{{ $labels.group }} objects{{ with $labels.namespace }} in {{ . }}{{ end }} are not ready, though their controller has seen their spec.` | quote }}
+            description: Run genstamp audit -A to list them, with what their controller says.
         - alert: GenstampKindUnreadable
           expr: max by (group, kind) (genstamp_monitor_kind_up) == 0
           for: 15m

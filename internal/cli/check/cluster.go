@@ -26,7 +26,7 @@ func (r *run) readCluster(ctx context.Context, each func(*object.CRD)) error {
 	}
 	notes := r.adoptInstallation(ctx, client)
 	parse := func(data []byte) (*object.CRD, error) { return crdfile.Parse(bytes.Clone(data)) } // List reuses data.
-	if _, err := kube.List(ctx, client, kube.Query{Kind: kube.CRDs}, parse, each); err != nil {
+	if _, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, parse, each); err != nil {
 		return fmt.Errorf("list the CRDs at %s: %w", config.Host, err)
 	}
 	for _, note := range notes {

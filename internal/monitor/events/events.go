@@ -22,23 +22,24 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
 const (
-	perSecond   = 10
-	busyLength  = 10_000
-	mostRetries = 35 // about an hour, which is how long the API server keeps an Event
+	perSecond  = 10
+	busyLength = 10_000
+	maxRetries = 35 // about an hour, which is how long the API server keeps an Event
 )
 
-var eventKind = kube.Kind{Group: eventsv1.GroupName, Version: "v1", Plural: "events", Kind: "Event", Namespaced: true}
+var eventKind = object.Kind{Group: eventsv1.GroupName, Version: "v1", Plural: "events", Kind: "Event", Namespaced: true}
 
 // Event is something to say about an object.
 type Event struct {
-	Kind    kube.Kind
-	Object  kube.Object
+	Kind    object.Kind
+	Object  object.Object
 	Reason  string
 	Warning bool
 	Note    string // the object's correlation ID is added to it
@@ -111,7 +112,8 @@ func (r *Recorder) Busy() bool { return r.queue.Len() >= busyLength }
 func (r *Recorder) Run(ctx context.Context) {
 	context.AfterFunc(ctx, r.queue.ShutDown)
 	host, _ := os.Hostname()
-	for limiter := rate.NewLimiter(perSecond, perSecond); limiter.Wait(ctx) == nil; {
+	limiter := rate.NewLimiter(perSecond, perSecond)
+	for limiter.Wait(ctx) == nil {
 		e, closed := r.queue.Get()
 		if closed {
 			return
@@ -124,7 +126,7 @@ func (r *Recorder) Run(ctx context.Context) {
 			result = "failed"
 			r.log.Warn("cannot write an Event", zap.Stringer("object", e.Object.Key), zap.Error(err))
 			final := apierrors.IsInvalid(err) || apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause)
-			if !final && r.queue.NumRequeues(e) < mostRetries {
+			if !final && r.queue.NumRequeues(e) < maxRetries {
 				r.queue.AddRateLimited(e)
 				continue
 			}

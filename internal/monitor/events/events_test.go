@@ -16,11 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 )
 
 func TestAnEventIsValidWhateverItsObject(t *testing.T) {
-	object := kube.Object{Key: kube.Key{Name: strings.Repeat("a.", 126) + "a"}, CorrelationID: strings.Repeat("\n😀", 1000)}
+	object := object.Object{Key: object.Key{Name: strings.Repeat("a.", 126) + "a"}, CorrelationID: strings.Repeat("\n😀", 1000)}
 	event := Event{Object: object, Note: "denied:\n\x1b[2J" + strings.Repeat("é", 2000)}.build("pod")
 	if problems := validation.IsDNS1123Subdomain(event.Name); len(problems) > 0 {
 		t.Errorf("name %s: %v", event.Name, problems)
@@ -33,7 +34,7 @@ func TestAnEventIsValidWhateverItsObject(t *testing.T) {
 
 func TestTheOccasionAloneNamesAnEvent(t *testing.T) {
 	name := func(occasion, instance string) string {
-		return Event{Object: kube.Object{Key: kube.Key{Name: "a"}}, Occasion: occasion}.build(instance).Name
+		return Event{Object: object.Object{Key: object.Key{Name: "a"}}, Occasion: occasion}.build(instance).Name
 	}
 	if name("1", "first") != name("1", "second") || name("1", "first") == name("2", "first") {
 		t.Errorf("got %s, %s and %s", name("1", "first"), name("1", "second"), name("2", "first"))
@@ -59,8 +60,8 @@ func TestARefusedEventIsTriedAgainAndHoldsUpNoOther(t *testing.T) {
 			t.Fatal(err)
 		}
 		r := NewRecorder(client, prometheus.NewRegistry(), zap.NewNop())
-		r.Record(Event{Object: kube.Object{Key: kube.Key{Name: "refused"}}})
-		r.Record(Event{Object: kube.Object{Key: kube.Key{Name: "other"}}})
+		r.Record(Event{Object: object.Object{Key: object.Key{Name: "refused"}}})
+		r.Record(Event{Object: object.Object{Key: object.Key{Name: "other"}}})
 		go r.Run(t.Context())
 		for _, want := range []string{"other", "refused"} {
 			select {
