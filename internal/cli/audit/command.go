@@ -32,7 +32,8 @@ func Command(globals *cli.Globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [TYPE...] [-A | -n NAMESPACE] [-l SELECTOR] [-f PATH]",
 		Short: "Find objects whose status does not describe their spec",
-		Long: "Judge every custom resource, Deployment, StatefulSet and DaemonSet, or the objects of each TYPE, and list the faults.\n\n" +
+		Long: "Judge every custom resource, Deployment, StatefulSet and DaemonSet, or the objects of each TYPE, and list the faults.\n" +
+			"Objects that are current and not ready are listed too, and are no fault.\n\n" +
 			"Exit codes: 0 no faults; 1 faults; 2 could not do the job, or could not list some kind.",
 		Example: "  genstamp audit -A\n  genstamp audit databases,deploy -n shop -l team=orders -o json\n" +
 			"  kubectl get stacks -o yaml | genstamp audit -f - --all --config genstamp.yaml",

@@ -90,7 +90,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 		if judges[held.kind] == nil {
 			judges[held.kind] = health.New(options.Config, s.kinds.Of(held.kind))
 		}
-		o, err := options.parse(judges[held.kind], data)
+		o, err := judges[held.kind].Parse(data)
 		if err != nil {
 			return nil, held.place.Blame(err)
 		}

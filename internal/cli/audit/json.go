@@ -9,6 +9,7 @@ import (
 
 type jsonReport struct {
 	Objects     []output.Row            `json:"objects"`
+	Unready     []output.Row            `json:"unready"`
 	Controllers []jsonController        `json:"controllers"`
 	Unlisted    []jsonUnlisted          `json:"unlisted"`
 	States      map[freshness.State]int `json:"states"`
@@ -35,12 +36,13 @@ type jsonUnlisted struct {
 // WriteJSON writes the report for programs.
 func (r *Report) WriteJSON(w io.Writer) error {
 	out := jsonReport{
-		Objects: []output.Row{}, Controllers: []jsonController{}, Unlisted: []jsonUnlisted{},
+		Objects: []output.Row{}, Unready: []output.Row{}, Controllers: []jsonController{}, Unlisted: []jsonUnlisted{},
 		States: r.states(), Faults: r.Faults(),
 	}
 	for _, k := range r.Kinds {
 		kind := jsonKind{k.Kind.Group, k.Kind.Kind}
 		out.Objects = append(out.Objects, k.Rows...)
+		out.Unready = append(out.Unready, k.Unready...)
 		if objects, longest, stuck := k.stuck(); stuck {
 			out.Controllers = append(out.Controllers, jsonController{kind, objects, k.Enforced, int64(longest.Seconds())})
 		}

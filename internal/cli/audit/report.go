@@ -1,4 +1,5 @@
-// Package audit judges every object of a cluster, or of some files, once, and reports those whose status is not to be trusted.
+// Package audit judges every object of a cluster, or of some files, once, and reports those whose status is not to be trusted,
+// or says that they are not ready.
 package audit
 
 import (
@@ -28,13 +29,6 @@ type Options struct {
 	Config    *config.Config
 }
 
-func (o Options) parse(j *health.Judge, data []byte) (object.Object, error) {
-	if o.All {
-		return j.Parse(data)
-	}
-	return j.ParseFaults(data)
-}
-
 // Report is the result of an audit, by kind.
 type Report struct {
 	Options Options
@@ -48,6 +42,7 @@ type KindReport struct {
 	Kind     object.Kind
 	Enforced bool // otherwise nothing is a fault
 	Rows     []output.Row
+	Unready  []output.Row // those that are current and not ready, which is no fault
 	Counts   map[freshness.State]int
 	Err      error // the list failed, so Rows and Counts may be partial
 
@@ -65,7 +60,9 @@ func (k *KindReport) add(j *health.Judge, o object.Object, now time.Time) {
 	verdict := j.Judge(o, health.Terms{Now: now, BehindFor: age, Grace: k.options.Grace})
 	k.Counts[verdict.State]++
 	k.evidence.add(o, verdict, since, now, k.options.Grace)
-	if !verdict.State.IsFault() && !o.Reading.ProfileError && !k.options.All {
+	isListed := verdict.State.IsFault() || o.Reading.ProfileError || k.options.All
+	isUnready := health.IsUnready(verdict.State, verdict.Readiness)
+	if !isListed && !isUnready {
 		return
 	}
 	if !verdict.State.IsBehind() || since.IsZero() {
@@ -73,7 +70,12 @@ func (k *KindReport) add(j *health.Judge, o object.Object, now time.Time) {
 	}
 	row := output.NewRow(object.Ref{Kind: k.Kind, Key: o.Key}, o, verdict)
 	row.Lateness = &output.Lateness{Fault: verdict.Fault, BehindSeconds: int64(age.Seconds()), BehindFor: age}
-	k.Rows = append(k.Rows, row)
+	if isListed {
+		k.Rows = append(k.Rows, row)
+	}
+	if isUnready {
+		k.Unready = append(k.Unready, row)
+	}
 }
 
 func (k *KindReport) count(fits func(freshness.State) bool) (n int) {
@@ -89,10 +91,12 @@ func (r *Report) sort() {
 	slices.SortFunc(r.Kinds, func(a, b *KindReport) int {
 		return cmp.Or(cmp.Compare(a.Kind.Group, b.Kind.Group), cmp.Compare(a.Kind.Kind, b.Kind.Kind))
 	})
+	byName := func(a, b output.Row) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	}
 	for _, k := range r.Kinds {
-		slices.SortFunc(k.Rows, func(a, b output.Row) int {
-			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-		})
+		slices.SortFunc(k.Rows, byName)
+		slices.SortFunc(k.Unready, byName)
 	}
 }
 

@@ -106,7 +106,7 @@ func auditKind(ctx context.Context, client *kube.Client, kind object.Kind, optio
 		query.Namespace = options.Namespace
 	}
 	k := newKindReport(kind, options, time.Now())
-	parse := func(data []byte) (object.Object, error) { return options.parse(judgeOf(), data) }
+	parse := func(data []byte) (object.Object, error) { return judgeOf().Parse(data) }
 	_, k.Err = kube.List(ctx, client, query, parse, func(o object.Object) { k.add(judgeOf(), o, time.Now()) })
 	return k
 }

@@ -24,9 +24,9 @@ const (
 
 var heading = []string{"NAMESPACE", "NAME", "STATE", "READINESS", "GENERATION", "OBSERVED", "BEHIND", "READY REASON", "CORRELATION ID", "MESSAGE"}
 
-// WriteTable writes the report for people: the objects, the stuck controllers, then a summary.
+// WriteTable writes the report for people: the faults, the unready objects, the stuck controllers, then a summary.
 func (r *Report) WriteTable(w io.Writer) error {
-	var rows [][]string
+	var rows, unready [][]string
 	controllers := ""
 	for _, k := range r.Kinds {
 		if finding := k.controllerFinding(); finding != "" {
@@ -35,8 +35,14 @@ func (r *Report) WriteTable(w io.Writer) error {
 		for _, row := range k.Rows {
 			rows = append(rows, k.cells(row))
 		}
+		for _, row := range k.Unready {
+			unready = append(unready, k.cells(row))
+		}
 	}
-	sections := []string{output.Table(heading, rows), controllers, r.summary() + "\n"}
+	if !r.Options.All { // Otherwise they are there already.
+		rows = append(rows, unready...)
+	}
+	sections := []string{output.Table(heading, rows), controllers, r.summary(len(unready)) + "\n"}
 	_, err := io.WriteString(w, strings.Join(slices.DeleteFunc(sections, func(s string) bool { return s == "" }), "\n"))
 	return err
 }
@@ -76,7 +82,7 @@ func (k *KindReport) controllerFinding() string {
 	return finding + "."
 }
 
-func (r *Report) summary() string {
+func (r *Report) summary(unready int) string {
 	states, objects := r.states(), 0
 	var counts []string
 	for _, state := range slices.Backward(freshness.States()) {
@@ -92,6 +98,9 @@ func (r *Report) summary() string {
 	summary := fmt.Sprintf("%s among %s in %s", counted(r.Faults(), "fault"), counted(objects, "object"), scope)
 	if objects > 0 {
 		summary += ": " + strings.Join(counts, ", ")
+	}
+	if unready > 0 {
+		summary += ". Current and not ready: " + counted(unready, "object")
 	}
 	if unlisted := len(r.Unlisted()); unlisted > 0 {
 		summary += fmt.Sprintf(". Incomplete: %s could not be listed", counted(unlisted, "kind"))

@@ -17,24 +17,16 @@ import (
 )
 
 // Parse reads an object that is to be judged. It does all the work that needs the whole object, so that Judge is cheap.
-func (j *Judge) Parse(data []byte) (object.Object, error) { return j.parse(data, true) }
-
-// ParseFaults is Parse for a caller that shows only what is amiss. It saves half the work by leaving
-// the readiness unknown, unless the object's state is faulty or its profile failed.
-func (j *Judge) ParseFaults(data []byte) (object.Object, error) { return j.parse(data, false) }
-
-func (j *Judge) parse(data []byte, readAll bool) (object.Object, error) {
+func (j *Judge) Parse(data []byte) (object.Object, error) {
 	raw, err := object.Decode(data)
 	if err != nil {
 		return object.Object{}, err
 	}
-	return j.readDocument(raw, readAll), nil
+	return j.Read(raw), nil
 }
 
 // Read is Parse for an object that has been decoded.
-func (j *Judge) Read(raw *object.Document) object.Object { return j.readDocument(raw, true) }
-
-func (j *Judge) readDocument(raw *object.Document, readAll bool) object.Object {
+func (j *Judge) Read(raw *object.Document) object.Object {
 	o := raw.Object
 	if j.stamping.TreatmentOf(raw.Metadata, raw.JSON) == LeftAsSent {
 		o.ID, o.LeftAsSent = j.stamping.RequestedID(raw.Metadata), true
@@ -63,10 +55,7 @@ func (j *Judge) readDocument(raw *object.Document, readAll bool) object.Object {
 			o.Unjudged = safetext.Line(answers.Problem.Error())
 		}
 	}
-	o.Reading.Readiness = readiness.Unknown
-	if readAll || answers.Problem != nil || freshness.Judge(o.Object, freshness.Terms{Declared: j.declares(o)}).State.IsFault() {
-		o.Reading = j.read(o, raw, j.isUnwritten(raw.Status), answers)
-	}
+	o.Reading = j.read(o, raw, j.isUnwritten(raw.Status), answers)
 	return o
 }
 
