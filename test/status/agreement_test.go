@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,8 +18,8 @@ func chartConfig(t *testing.T, values string) string {
 	t.Helper()
 	rendered := render(values, "--show-only=templates/configmap.yaml")
 	var configMap corev1.ConfigMap
-	bed.Must(t, errors.Join(rendered.Err(), yaml.Unmarshal([]byte(rendered.Stdout), &configMap), same("the number of files", len(configMap.Data), 1)))
-	return "--config=" + writeFile(t, "config.yaml", slices.Collect(maps.Values(configMap.Data))[0])
+	bed.Must(t, errors.Join(rendered.Err(), yaml.Unmarshal([]byte(rendered.Stdout), &configMap)))
+	return "--config=" + writeFile(t, "config.yaml", configMap.Data["config.yaml"])
 }
 
 // Each object has a kind to itself, so that the metrics show the monitor's verdict on it.

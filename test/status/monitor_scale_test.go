@@ -27,6 +27,7 @@ func BenchmarkMonitorMemory(b *testing.B) {
 	text, err := original.MarshalJSON()
 	bed.Must(b, err)
 
+	b.Setenv("GOMEMLIMIT", "256MiB") // as the chart sets it
 	for _, c := range []struct {
 		objects  int
 		traces   bool

@@ -50,7 +50,7 @@ func TestTable(t *testing.T) {
 
 	r := newReport()
 	r.with("Queue", stored("a", 1, 3*time.Hour), stored("b", 2, time.Hour), suspended, stored("d", 2, time.Second))
-	r.with("Database", hostile, stored("a", 7, 0), stored("fine", 3, time.Hour))
+	r.with("Database", hostile, stored("a", 7, 0), stored("c", 3, time.Hour))
 	r.with("Vendor", stored("only", -1, time.Hour))
 	r.with("Secretive").Err = errors.New("forbidden")
 
@@ -64,10 +64,11 @@ shop       database.example.com/b   stale                      not-ready  3     
 shop       queue.example.com/a      stale                      not-ready  3           1         3h      -             id-a            -
 shop       queue.example.com/b      stale                      not-ready  3           2         60m     -             id-b            -
 shop       vendor.example.com/only  never-observed (no fault)  not-ready  3           -1        60m     -             id-only         -
+shop       database.example.com/c   current                    not-ready  3           3         -       -             id-c            -
 
 The controller of queues.example.com looks stuck: 2 of 3 objects are behind, for up to 3h, and it has written no status since.
 
-4 faults among 8 objects in the cluster: 1 current, 3 stale, 1 never-observed, 1 pending, 1 ahead, 1 suspended. Incomplete: 1 kind could not be listed.
+4 faults among 8 objects in the cluster: 1 current, 3 stale, 1 never-observed, 1 pending, 1 ahead, 1 suspended. Current and not ready: 1 object. Incomplete: 1 kind could not be listed.
 `
 	if got.String() != want {
 		t.Errorf("got\n%s\nwant\n%s", got.String(), want)
@@ -96,7 +97,7 @@ func TestJSON(t *testing.T) {
 	const want = `{"objects":[` +
 		`{"group":"example.com","kind":"Queue","namespace":"shop","name":"a","state":"stale","generation":3,"observedGeneration":1,"correlationID":"id-a","fault":true,"behindSeconds":3600,"readyReason":"","readiness":"not-ready","message":"","plainData":false},` +
 		`{"group":"example.com","kind":"Queue","namespace":"shop","name":"b","state":"never-observed","generation":3,"observedGeneration":null,"correlationID":"id-b","fault":true,"behindSeconds":3600,"readyReason":"","readiness":"not-ready","message":"","plainData":false}],` +
-		`"controllers":[{"group":"example.com","kind":"Queue","objects":2,"fault":true,"behindSeconds":3600}],` +
+		`"unready":[],"controllers":[{"group":"example.com","kind":"Queue","objects":2,"fault":true,"behindSeconds":3600}],` +
 		`"unlisted":[],"states":{"never-observed":1,"stale":1},"faults":2}`
 	if err != nil || string(got) != want {
 		t.Errorf("got  %s\nwant %s\nerror %v", got, want, err)
