@@ -90,7 +90,7 @@ func TestListSurvivesAnExpiredPage(t *testing.T) {
 			t.Errorf("%s: got %v at %q, error %v", name, names, version, err)
 		}
 	}
-	always := slices.Repeat([]exchange{{"limit=500", refusal(410, "Expired", "")}}, mostExpiries+1)
+	always := slices.Repeat([]exchange{{"limit=500", refusal(410, "Expired", "")}}, maxExpiries+1)
 	if _, err := List(t.Context(), scripted(t, always...), widgets, ParseObject, func(Object) {}); !expired(err) {
 		t.Errorf("a list that always expires ended with %v", err)
 	}

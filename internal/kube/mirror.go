@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,6 +21,7 @@ const (
 	// Past this many watches, queries are polled.
 	maxWatches = 128
 	// A query is polled every pollInterval, or less often if that would make more than one request every pollSpacing.
+	// Those that are awaited are spaced apart from the others.
 	pollInterval, pollSpacing = time.Second, 100 * time.Millisecond
 )
 
@@ -46,7 +48,6 @@ type Mirror[T Keyed] struct {
 
 	replicas          map[Query]*replica[T]
 	requests, watches chan struct{}
-	polled            atomic.Int64
 	lastHeard         atomic.Pointer[time.Time]
 }
 
@@ -76,10 +77,11 @@ func (m *Mirror[T]) Read(ctx context.Context, queries []Query) []*Listing[T] {
 	return listings
 }
 
+func wholeNamespace(q Query) Query { q.Name = ""; return q }
+func wholeCluster(q Query) Query   { q.Key = object.Key{}; return q }
+
 // widen returns the ways to answer each query, the cheapest first. The last is the query itself, which needs the fewest rights.
 func widen(queries []Query) [][]Query {
-	wholeNamespace := func(q Query) Query { q.Name = ""; return q }
-	wholeCluster := func(q Query) Query { q.Key = object.Key{}; return q }
 	names, namespaces := map[Query]int{}, map[Query]int{}
 	for _, q := range queries {
 		names[wholeNamespace(q)]++
@@ -128,18 +130,51 @@ func (m *Mirror[T]) await(ctx context.Context, r *replica[T]) *Listing[T] {
 func (m *Mirror[T]) Forget() {
 	maps.DeleteFunc(m.replicas, func(_ Query, r *replica[T]) bool {
 		r.stop()
-		return !apierrors.IsForbidden(r.listing().Err)
+		return !r.isForbidden()
 	})
+}
+
+// Hurry names the queries whose changes are awaited. The next Follow watches them first, or else polls them sooner.
+func (m *Mirror[T]) Hurry(queries []Query) {
+	for _, q := range queries {
+		for _, covering := range []Query{q, wholeNamespace(q), wholeCluster(q)} {
+			if r := m.replicas[covering]; r != nil {
+				r.awaited = true
+			}
+		}
+	}
 }
 
 // Follow keeps up to date the queries that were read since it was last called, and drops the others.
 func (m *Mirror[T]) Follow() {
+	var awaited, others []*replica[T]
 	for q, r := range m.replicas {
-		if !r.used {
+		switch {
+		case !r.used:
 			r.stop()
 			delete(m.replicas, q)
+		case r.awaited, q.Kind.IsWorkload() && q.MetadataOnly:
+			awaited = append(awaited, r)
+		default:
+			others = append(others, r)
 		}
-		r.used = false
-		r.follow()
+		r.used, r.awaited = false, false
 	}
+	for _, group := range [][]*replica[T]{awaited, others} {
+		var polled []*replica[T]
+		for _, r := range group {
+			r.follow()
+			if r.polls.Load() {
+				polled = append(polled, r)
+			}
+		}
+		for _, r := range polled {
+			r.interval.Store(int64(max(pollInterval, time.Duration(len(polled))*pollSpacing)))
+		}
+	}
+}
+
+// Polls reports whether some listing is kept up to date by polling, and so may be some time behind.
+func (m *Mirror[T]) Polls() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(m.replicas)), func(r *replica[T]) bool { return r.polls.Load() })
 }

@@ -3,11 +3,12 @@ package kube
 import (
 	"context"
 	"maps"
+	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"genstamp.io/genstamp/internal/core/object"
 )
@@ -18,35 +19,63 @@ type replica[T Keyed] struct {
 	query  Query
 	parse  Parser[T]
 
-	firstList    context.Context // ends once that has been answered, or has failed
-	follow, stop func()
-	used         bool
-	mayOnlyGet   bool
+	life      context.Context // that of the first Read
+	stop      func()
+	firstList context.Context // ends once that has been answered, or has failed
+
+	used, awaited, followed bool // these are the Mirror's
+	mayOnlyGet              bool
+	polls                   atomic.Bool
+	interval                atomic.Int64 // between polls
 
 	mu     sync.Mutex
 	state  Listing[T]
 	frozen *Listing[T] // a copy of state, or nil if that has changed
 }
 
-// newReplica lists at once. The context of the first Read is the replica's for life.
+// newReplica lists at once.
 func newReplica[T Keyed](ctx context.Context, m *Mirror[T], q Query) *replica[T] {
 	r := &replica[T]{mirror: m, query: q, parse: m.Parser(q.Kind)}
-	ctx, r.stop = context.WithCancel(ctx)
-	firstList, listed := context.WithCancel(ctx)
-	idle, follow := context.WithCancel(ctx)
-	r.firstList, r.follow = firstList, follow
+	r.life, r.stop = context.WithCancel(ctx)
+	firstList, listed := context.WithCancel(context.Background())
+	r.firstList = firstList
 	m.hear()
 	go func() {
-		err := r.list(ctx)
+		defer listed()
+		r.list(r.life)
 		m.hear()
-		listed()
-		<-idle.Done()
-		if !apierrors.IsForbidden(err) { // Asking again would only fill the audit log.
-			r.watch(ctx)
-			r.poll(ctx)
-		}
 	}()
 	return r
+}
+
+// follow begins to watch if there is room for another watch, and otherwise to poll.
+func (r *replica[T]) follow() {
+	if r.followed || r.isForbidden() {
+		return
+	}
+	r.followed = true
+	watches := false
+	select {
+	case r.mirror.watches <- struct{}{}:
+		watches = true
+	default:
+		r.polls.Store(true)
+	}
+	go func() {
+		<-r.firstList.Done()
+		if watches {
+			r.watch(r.life)
+			<-r.mirror.watches
+		}
+		r.poll(r.life)
+	}()
+}
+
+// isForbidden reports a query that is not sent again, as that would only fill the audit log.
+func (r *replica[T]) isForbidden() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return apierrors.IsForbidden(r.state.Err)
 }
 
 // takeTurn waits until a request may be sent. Its result ends the turn.
@@ -55,9 +84,10 @@ func (r *replica[T]) takeTurn() func() {
 	return sync.OnceFunc(func() { <-r.mirror.requests })
 }
 
-func (r *replica[T]) list(ctx context.Context) (err error) {
+func (r *replica[T]) list(ctx context.Context) {
 	defer r.takeTurn()()
 	var objects []T
+	var err error
 	if !r.mayOnlyGet {
 		_, err = List(ctx, r.mirror.Client, r.query, r.parse, func(o T) {
 			objects = append(objects, o)
@@ -78,7 +108,6 @@ func (r *replica[T]) list(ctx context.Context) (err error) {
 	default:
 		r.Replace(objects)
 	}
-	return err
 }
 
 func (r *replica[T]) get(ctx context.Context) ([]T, error) {
@@ -91,10 +120,7 @@ func (r *replica[T]) get(ctx context.Context) ([]T, error) {
 
 // watch returns when ctx ends, or if the query cannot be watched.
 func (r *replica[T]) watch(ctx context.Context) {
-	select {
-	case r.mirror.watches <- struct{}{}:
-		defer func() { <-r.mirror.watches }()
-	default:
+	if r.mayOnlyGet || r.isForbidden() {
 		return
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -104,17 +130,20 @@ func (r *replica[T]) watch(ctx context.Context) {
 	Follow(ctx, r.mirror.Client, r.query, r.parse, watcher[T]{r, endTurn, stop})
 }
 
+// poll reads the interval anew each second, as it shrinks once the query is awaited.
 func (r *replica[T]) poll(ctx context.Context) {
-	r.mirror.polled.Add(1)
-	defer r.mirror.polled.Add(-1)
-	for {
+	r.polls.Store(true)
+	defer r.polls.Store(false)
+	stretch := 1 + rand.Float64()/2 // It keeps the polls apart.
+	for last := time.Now(); !r.isForbidden(); {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait.Jitter(max(pollInterval, time.Duration(r.mirror.polled.Load())*pollSpacing), 0.5)):
+		case <-time.After(time.Duration(stretch * float64(pollInterval))):
 		}
-		if apierrors.IsForbidden(r.list(ctx)) {
-			return
+		if float64(time.Since(last)) >= stretch*float64(r.interval.Load()) {
+			r.list(ctx)
+			last = time.Now()
 		}
 	}
 }

@@ -46,8 +46,8 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 	w := newWaiter(client, targets, options)
 	for first := true; ; first = false {
 		hasTrees := w.look(reading)
-		// The roots' watches may be ahead of those of what they own, so a pass is confirmed by lists.
-		if hasTrees && !first && w.passes() {
+		// The roots' watches may be ahead of those of what they own, and polls lag, so a pass is confirmed by lists.
+		if !first && w.passes() && (hasTrees || w.reader.Polls()) {
 			w.reader.Forget()
 			w.look(reading)
 		}
@@ -57,6 +57,7 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 			return w.conclude(ctx.Err() != nil)
 		}
 		w.progress(elapsed)
+		w.reader.Hurry(w.gate.With(release.NotReady, release.Behind))
 		w.reader.Await(reading, tick)
 	}
 }

@@ -114,8 +114,7 @@ func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i i
 		d := r.kinds[ref.Kind]
 		observations[i] = release.Observation{Judge: d.judge, Answered: d.tries > 0 && d.err == nil, Problem: d.err}
 		if d.judge != nil && (needed == nil || needed(i, d.judge)) {
-			ref = ref.As(d.judge.Kind())
-			queries = append(queries, kube.Query{Kind: ref.Kind, Key: ref.Key, MetadataOnly: d.judge.AllPlainData() && !release.MayHaveAddress(ref.Kind)})
+			queries = append(queries, queryFor(ref, d.judge))
 			places = append(places, i)
 		}
 	}
@@ -133,6 +132,25 @@ func (r *Reader) Observe(ctx context.Context, refs []object.Ref, needed func(i i
 	}
 	return observations
 }
+
+func queryFor(ref object.Ref, j *health.Judge) kube.Query {
+	ref = ref.As(j.Kind())
+	return kube.Query{Kind: ref.Kind, Key: ref.Key, MetadataOnly: j.AllPlainData() && !release.MayHaveAddress(ref.Kind)}
+}
+
+// Hurry names the roots that the next Await is for. In a release that is too large to watch whole, they come first.
+func (r *Reader) Hurry(roots []*release.Root) {
+	var queries []kube.Query
+	for _, root := range roots {
+		if root.Judge != nil {
+			queries = append(queries, queryFor(root.Ref, root.Judge))
+		}
+	}
+	r.objects.Hurry(queries)
+}
+
+// Polls reports whether some object is followed by polling.
+func (r *Reader) Polls() bool { return r.objects.Polls() }
 
 func (r *Reader) snapshotParser(kind object.Kind) kube.Parser[*release.Snapshot] {
 	j, stamping := r.judges[kind], health.NewStamping(r.Config.Stamp, r.Known, kind)
