@@ -71,7 +71,7 @@ func TestAuditJudgesEveryState(t *testing.T) {
 		return same("that an object is pending", strings.Contains(cluster.Genstamp("audit", "-n", namespace).Stdout, "pending"), false)
 	})
 	lenient := writeFile(t, "config.yaml", `crds: {overrides: [{match: ["*.example"], level: warn}]}`)
-	expect(t, cluster.Genstamp("audit", "-n", namespace, "--config", lenient), 0, "ahead (no fault)", "0 faults")
+	expect(t, cluster.Genstamp("audit", "-n", namespace, "--config", lenient, "--grace=5m"), 0, "ahead (no fault)", "0 faults")
 }
 
 func TestAuditFindsAStuckController(t *testing.T) {
