@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,6 +30,7 @@ const defaultTimeout = time.Minute
 type Client struct {
 	rest    *rest.RESTClient
 	timeout time.Duration // of every request but a watch
+	openAPI sync.Map      // for PublishedSchema: the one fetch of each document, by its path
 }
 
 // NewClient returns a client. It does not throttle: callers bound their own concurrency and rate.

@@ -17,7 +17,7 @@ import (
 const (
 	pageSize = 500
 	// A CRD can pass a megabyte, and the API server holds a whole page in memory.
-	crdPageSize  = 50
+	crdPageSize = 50
 	maxExpiries = 5
 )
 

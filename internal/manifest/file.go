@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Decode turns a file's bytes into UTF-8 text, as kubectl does.
-func Decode(file io.Reader) io.Reader {
+// decode turns a file's bytes into UTF-8 text, as kubectl does.
+func decode(file io.Reader) io.Reader {
 	return transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 }
 
@@ -29,7 +29,7 @@ type File struct {
 
 // Load reads a file, or Stdin, to edit it.
 func Load(path string, stdin io.Reader) (*File, error) {
-	name, content, err := open(path, stdin)
+	name, content, err := open(path, stdin, MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +38,14 @@ func Load(path string, stdin io.Reader) (*File, error) {
 	if len(raw) > MaxFileBytes {
 		return nil, FileProblem(name, errFileTooLarge)
 	}
-	text, err := io.ReadAll(Decode(bytes.NewReader(raw)))
+	text, err := io.ReadAll(decode(bytes.NewReader(raw)))
 	return &File{name, text, raw}, cmp.Or(readErr, err)
 }
 
 // Documents splits the file's text.
-func (f *File) Documents() iter.Seq[Document] { return Split(f.Path, bytes.NewReader(f.Text)) }
+func (f *File) Documents() iter.Seq[Document] {
+	return Split(f.Path, bytes.NewReader(f.Text), MaxFileBytes)
+}
 
 // Encode writes edited text in the file's own encoding, so that only the edit changes bytes.
 func (f *File) Encode(edited []byte) ([]byte, error) {

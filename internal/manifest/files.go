@@ -83,25 +83,26 @@ func (f *finder) isNew(path string) bool {
 	return !seen
 }
 
-// Documents splits a file, or Stdin.
-func Documents(path string, stdin io.Reader) iter.Seq[Document] {
+// Documents splits a file, or Stdin. maxBytes is MaxFileBytes, or else no limit.
+func Documents(path string, stdin io.Reader, maxBytes int) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
-		name, content, err := open(path, stdin)
+		name, content, err := open(path, stdin, maxBytes)
 		if err != nil {
 			yield(Document{unreadable: FileProblem(name, err)})
 			return
 		}
 		defer content.Close()
-		Split(name, Decode(content))(yield)
+		Split(name, decode(content), maxBytes)(yield)
 	}
 }
 
 // open refuses a file that is too large before any of it is read.
-func open(path string, stdin io.Reader) (name string, content io.ReadCloser, err error) {
+func open(path string, stdin io.Reader, maxBytes int) (name string, content io.ReadCloser, err error) {
 	if path == Stdin {
 		return StdinName, io.NopCloser(stdin), nil
 	}
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+	info, err := os.Stat(path)
+	if err == nil && info.Size() > int64(maxBytes) {
 		return path, nil, errFileTooLarge
 	}
 	content, err = os.Open(path)

@@ -12,7 +12,7 @@ import (
 
 func kinds(text string) (string, error) {
 	var found []string
-	_, err := Read("f", strings.NewReader(text), func(o Object) error {
+	_, err := ReadFile(Stdin, strings.NewReader(text), func(o Object) error {
 		found = append(found, o.Kind)
 		return nil
 	})
@@ -65,13 +65,14 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 
 func TestAnErrorNamesItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"---\nreplicas: 3\n": "f:2: this is not a Kubernetes object: it needs apiVersion and kind",
-		"NAME AGE\na 3d\n":   "f:1: this is not a Kubernetes object",
-		list + list:          "f:30: a second kind in one document",
-		"kind: A\nkind: B\n": "f:2: a second kind in one document",
+		"---\nreplicas: 3\n": "<stdin>:2: this is not a Kubernetes object: it needs apiVersion and kind",
+		"NAME AGE\na 3d\n":   "<stdin>:1: this is not a Kubernetes object",
+		list + list:          "<stdin>:30: a second kind in one document",
+		"kind: A\nkind: B\n": "<stdin>:2: a second kind in one document",
 		"apiVersion: v1\nkind: A\nmetadata: {annotations: {id: 118}}": "/metadata/annotations/id is not a string",
-		strings.Replace(list, "{name: b}", "[", 1):                    "f:14: not valid YAML",
-		list + "a: b: c\n": "f:16: not valid YAML",
+		strings.Replace(list, "{name: b}", "[", 1):                    "<stdin>:14: not valid YAML",
+		"apiVersion: v1\nkind: A\nmetadata: {labels: [a]}":            "/metadata/labels is not an object",
+		list + "a: b: c\n": "<stdin>:16: not valid YAML",
 		"a: " + strings.Repeat("[", 600) + strings.Repeat("]", 600): "nested deeper than the limit",
 	} {
 		if _, err := kinds(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -97,7 +98,7 @@ func TestLongInputIsNotHeldWhole(t *testing.T) {
 	for name, form := range long {
 		text := strings.NewReader(form[0] + strings.Repeat(form[1], longEntries) + form[2] + "---\n{apiVersion: v1, kind: B}")
 		count := 0
-		_, err := Read("f", text, func(o Object) error {
+		_, err := ReadFile(Stdin, text, func(o Object) error {
 			want := fmt.Sprint("A ", 3+3*count)
 			if count == longEntries {
 				want = fmt.Sprint("B ", 5+3*count)
@@ -122,7 +123,7 @@ func TestLongInputThatIsBroken(t *testing.T) {
 		start := form[0] + strings.Repeat(form[1], longEntries)
 		for end, line := range map[string]int{"{\"a\":": 3, form[1] + "{\"a\": ]\n" + form[1]: 6} {
 			_, err := kinds(start + end)
-			if want := fmt.Sprintf("f:%d: not valid", line+3*longEntries); err == nil || !strings.HasPrefix(err.Error(), want) {
+			if want := fmt.Sprintf("<stdin>:%d: not valid", line+3*longEntries); err == nil || !strings.HasPrefix(err.Error(), want) {
 				t.Errorf("%s and %q: got %v, want %s", name, end, err, want)
 			}
 		}
@@ -179,7 +180,7 @@ func (endless) Read(into []byte) (int, error) { return copy(into, strings.Repeat
 
 func TestAnEndlessValueIsRefused(t *testing.T) {
 	for _, start := range []string{"a: ", `{"a": "`} {
-		if _, err := Read("f", io.MultiReader(strings.NewReader(start), endless{}), nil); !errors.Is(err, errDocumentTooLarge) {
+		if _, err := ReadFile(Stdin, io.MultiReader(strings.NewReader(start), endless{}), nil); !errors.Is(err, errDocumentTooLarge) {
 			t.Errorf("%s: got %v", start, err)
 		}
 	}

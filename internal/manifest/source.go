@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -67,7 +68,7 @@ func readURL(ctx context.Context, url string, each func(Object) error) error {
 		if response.StatusCode != http.StatusOK {
 			return fmt.Errorf("%s: the server answered %s", request.URL.Redacted(), response.Status)
 		}
-		_, err = Read(request.URL.Redacted(), response.Body, each)
+		_, err = read(Split(request.URL.Redacted(), decode(response.Body), math.MaxInt), each)
 		return err
 	})
 }

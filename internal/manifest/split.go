@@ -33,9 +33,7 @@ func (d Document) WithText(text []byte) Document {
 
 // Split cuts UTF-8 text into documents as kubectl does, before they are parsed. They can then be parsed in
 // parallel, and a broken one hides no other. Text that cannot be read gives a last document that fails to parse.
-func Split(file string, text io.Reader) iter.Seq[Document] { return split(file, text, MaxFileBytes) }
-
-func split(file string, text io.Reader, maxBytes int) iter.Seq[Document] {
+func Split(file string, text io.Reader, maxBytes int) iter.Seq[Document] {
 	return func(yield func(Document) bool) {
 		s := &splitter{doc: Document{Place: Place{file, 1}}, startsLine: true}
 		pieces := bufio.NewScanner(text)

@@ -118,9 +118,11 @@ func install(t *testing.T, b *bed.Bed, manifests string) []string {
 		t.Fatal(problems)
 	}
 	var crds []byte // Only these: the bed would try to run the pods of any Deployment beside them.
-	bed.Must(t, crdfile.Scan(t.Context(), files, nil,
-		func(crd crdfile.CRD) []byte { return append(crd.Item.JSON(), '\n') },
-		func(result crdfile.Result[[]byte]) { crds = append(crds, slices.Concat(result.Values...)...) }))
+	bed.Must(t, crdfile.Scan(t.Context(), files, nil, func(result crdfile.Result) {
+		for _, crd := range result.CRDs {
+			crds = append(append(crds, crd.Item.JSON()...), '\n')
+		}
+	}))
 	outcome := readOutcome(b.Kubectl(string(crds), "create", "--validate=false", "-o", "name", "-f", "-"))
 	if failures := strings.Count(outcome.stderr, "Error from server"); len(outcome.admitted)+failures != bytes.Count(crds, []byte("\n")) ||
 		failures != strings.Count(outcome.stderr, "(AlreadyExists)") {

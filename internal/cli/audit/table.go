@@ -95,22 +95,15 @@ func (r *Report) summary(unready int) string {
 	if r.saved && r.Options.Namespace == "" {
 		scope = "the files"
 	}
-	summary := fmt.Sprintf("%s among %s in %s", counted(r.Faults(), "fault"), counted(objects, "object"), scope)
+	summary := fmt.Sprintf("%s among %s in %s", output.Count(r.Faults(), "fault"), output.Count(objects, "object"), scope)
 	if objects > 0 {
 		summary += ": " + strings.Join(counts, ", ")
 	}
 	if unready > 0 {
-		summary += ". Current and not ready: " + counted(unready, "object")
+		summary += ". Current and not ready: " + output.Count(unready, "object")
 	}
 	if unlisted := len(r.Unlisted()); unlisted > 0 {
-		summary += fmt.Sprintf(". Incomplete: %s could not be listed", counted(unlisted, "kind"))
+		summary += fmt.Sprintf(". Incomplete: %s could not be listed", output.Count(unlisted, "kind"))
 	}
 	return summary + "."
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

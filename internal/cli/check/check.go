@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/check/crdfile"
 	"genstamp.io/genstamp/internal/cli/check/report"
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/manifest"
@@ -95,7 +95,7 @@ func (r *run) loadOld(ctx context.Context) error {
 	if len(r.against) == 0 {
 		return nil
 	}
-	err := scan(ctx, r, r.find(r.against), func(crd crdfile.CRD) *object.CRD { return crd.CRD }, remember)
+	err := r.scan(ctx, r.find(r.against), func(crd crdfile.CRD) { remember(crd.CRD) })
 	if err == nil && len(r.old) == 0 && len(r.report.Problems) == 0 && !r.allowEmpty {
 		return errors.New("found no CRD in --against; pass --allow-empty if that is expected")
 	}
@@ -109,15 +109,15 @@ func (r *run) judgeFiles(ctx context.Context) error {
 			return err
 		}
 	}
-	return scan(ctx, r, files, r.judgeInFile, r.record)
+	return r.scan(ctx, files, r.judgeInFile)
 }
 
-func (r *run) judgeInFile(crd crdfile.CRD) report.CRD {
+func (r *run) judgeInFile(crd crdfile.CRD) {
 	judged := report.CRD{Name: crd.Name, File: crd.Item.Tree.File, Findings: r.judge(crd.CRD), Lines: map[crdpolicy.Violation]int{}}
 	for _, f := range judged.Findings {
 		judged.Lines[f.Violation] = crd.Line(f.Violation)
 	}
-	return judged
+	r.record(judged)
 }
 
 func (r *run) record(crd report.CRD) { r.report.CRDs = append(r.report.CRDs, crd) }
@@ -138,11 +138,11 @@ func (r *run) note(problems ...*manifest.Problem) {
 	}
 }
 
-func scan[T any](ctx context.Context, r *run, files []string, extract func(crdfile.CRD) T, keep func(T)) error {
-	return crdfile.Scan(ctx, files, r.stdin, extract, func(result crdfile.Result[T]) {
+func (r *run) scan(ctx context.Context, files []string, each func(crdfile.CRD)) error {
+	return crdfile.Scan(ctx, files, r.stdin, func(result crdfile.Result) {
 		r.note(result.Problems...)
-		for _, value := range result.Values {
-			keep(value)
+		for _, crd := range result.CRDs {
+			each(crd)
 		}
 	})
 }
@@ -161,14 +161,9 @@ func (r *run) print() (err error) {
 	case r.format == formatGitHub:
 		report.GitHub(out, r.report)
 	default:
-		report.Text(out, r.report, report.Palette(isTerminal(r.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"))
+		report.Text(out, r.report, report.Palette(output.IsTerminal(r.stdout) && os.Getenv("NO_COLOR") == ""))
 	}
 	return errors.Join(err, out.Flush())
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // problems lists what could not be read. It comes after the report, where it cannot scroll away.
@@ -179,5 +174,5 @@ func (r *run) problems() error {
 	for _, problem := range r.report.Problems {
 		fmt.Fprintln(r.stderr, "genstamp:", safetext.Line(problem.Error()))
 	}
-	return fmt.Errorf("the result is incomplete: %s with the input", report.Count(len(r.report.Problems), "problem"))
+	return fmt.Errorf("the result is incomplete: %s with the input", output.Count(len(r.report.Problems), "problem"))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/rogpeppe/go-internal/diff"
+	"golang.org/x/term"
 
 	"genstamp.io/genstamp/internal/cli/check/fix"
 	"genstamp.io/genstamp/internal/cli/check/report"
@@ -67,7 +68,8 @@ func (r *run) deliver(file *manifest.File, fixed []byte) error {
 	}
 	name := safetext.Line(filepath.ToSlash(file.Path))
 	patch := diff.Diff(name, file.Text, name, fixed)
-	if !isTerminal(r.stdout) {
+	out, isFile := r.stdout.(*os.File)
+	if !isFile || !term.IsTerminal(int(out.Fd())) { // Even a dumb terminal may act on control characters.
 		_, err := r.stdout.Write(patch)
 		return err
 	}

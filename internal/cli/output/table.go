@@ -51,6 +51,14 @@ func JSON[T any](w io.Writer, document T) error {
 	return json.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
 }
 
+// Count puts a number before a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
 // Scope names a namespace, where an empty one is all.
 func Scope(namespace string) string {
 	if namespace == "" {

@@ -47,11 +47,18 @@ const (
 	preserveUnknown = "x-kubernetes-preserve-unknown-fields"
 )
 
-// ReadSchema reads the OpenAPI schema of a whole object.
-func ReadSchema(r *jsonscan.Reader) Schema {
+// RootSchema is decoded from the OpenAPI schema of a whole object.
+type RootSchema struct{ Schema }
+
+// UnmarshalJSON leaves a schema that it cannot read not Known.
+func (s *RootSchema) UnmarshalJSON(data []byte) error {
 	var v Version
+	r := jsonscan.NewReader(data)
 	readRoot(r, &v)
-	return v.describe()
+	if r.Close() == nil {
+		s.Schema = v.describe()
+	}
+	return nil
 }
 
 // describe looks deeper into status than the CRD rules need, which is why ReadCRD leaves it.

@@ -55,7 +55,7 @@ func (s source) insert(insertions []insertion, place placement) []splice {
 	for i, in := range insertions {
 		switch existing := yamltree.Find(in.Parent, in.Name); {
 		case existing.Key != nil:
-			edits[i] = s.overNull(existing, in)
+			edits[i] = s.replace(existing.Key, existing.Value, flowValue(in.Value, s.quotesAround(s.positions.Start(existing.Value))))
 		case isFlow(in.Parent):
 			edits[i] = s.intoFlow(in)
 		default:
@@ -152,16 +152,6 @@ func (s source) intoFlow(in insertion) splice {
 		separator = s.newline + string(s.text[at+i+1:first])
 	}
 	return splice{first, first, text + "," + separator}
-}
-
-// overNull gives a value to a key that has none.
-func (s source) overNull(existing yamltree.Member, in insertion) splice {
-	at := s.positions.Start(existing.Value)
-	value := flowValue(in.Value, s.quotesAround(at))
-	if existing.Value.Value == "" {
-		value = " " + value
-	}
-	return splice{at, min(at+len(existing.Value.Value), len(s.text)), value}
 }
 
 // quotesAround reports whether the key before offset is quoted, as it must be in JSON.

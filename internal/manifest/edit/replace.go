@@ -23,14 +23,13 @@ func writtenMember(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	return key, nil
 }
 
-// replace gives a member that is written in the mapping another value. The old one must be a scalar or an alias.
-func (s source) replace(mapping *yaml.Node, name, json string) splice {
-	key, value := writtenMember(mapping, name)
+// replace gives a key another value. The old one must be a scalar or an alias.
+func (s source) replace(key, value *yaml.Node, text string) splice {
 	start := s.positions.Start(value)
 	if start > 0 && s.text[start-1] == ':' && value.Style == 0 { // There was no value.
-		json = " " + json
+		text = " " + text
 	}
-	return splice{start, s.endOfValue(key, value), json}
+	return splice{start, s.endOfValue(key, value), text}
 }
 
 // remove takes out a member that is written in the mapping.

@@ -64,7 +64,7 @@ func (s *setter) set(written *yaml.Node, path []string, wanted *yaml.Node) {
 	case value == nil: // It comes from a merge.
 		s.splices = append(s.splices, s.source.appendMember(mapping, member(name, newValue)))
 	default:
-		s.splices = append(s.splices, s.source.replace(mapping, name, toJSON(newValue)))
+		s.splices = append(s.splices, s.source.replace(key, value, toJSON(newValue)))
 	}
 }
 

@@ -32,19 +32,19 @@ type CRD struct {
 	indexes map[string]int // in spec.versions, by name
 }
 
-// CRDs returns the CRDs of a document. Whatever else it holds is no problem.
-func CRDs(tree *manifest.Tree) (crds []CRD, problems []*manifest.Problem) {
+// Find returns the CRDs of a document. Whatever else it holds is no problem.
+func Find(tree *manifest.Tree) (found Result) {
 	for _, item := range tree.Items() {
 		if !mayHoldCRD(item) {
 			continue
 		}
 		if crd, problem := read(item); problem != nil {
-			problems = append(problems, problem)
+			found.Problems = append(found.Problems, problem)
 		} else {
-			crds = append(crds, crd)
+			found.CRDs = append(found.CRDs, crd)
 		}
 	}
-	return crds, problems
+	return found
 }
 
 // mayHoldCRD also finds a CRD with a misspelt type, and a CRD or a List that runs into the next object.

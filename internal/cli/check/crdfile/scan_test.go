@@ -43,18 +43,12 @@ const widgetJSON = `{"apiVersion": "apiextensions.k8s.io\/v1", "kind": "CustomRe
 // scanned returns "line rule" for each finding on a served version, and "line: cause" for each problem.
 func scanned(t *testing.T, stdin io.Reader, files ...string) (lines []string) {
 	t.Helper()
-	extract := func(crd CRD) (findings []string) {
-		for _, version := range crd.Versions {
-			for _, finding := range crdpolicy.Check(version) {
-				if version.Served && finding.Rule.Default != crdpolicy.Off {
-					findings = append(findings, fmt.Sprint(crd.Line(finding), " ", finding.Rule.ID))
-				}
+	err := Scan(t.Context(), files, stdin, func(result Result) {
+		for _, crd := range result.CRDs {
+			for _, finding := range crdpolicy.Judge(crdpolicy.Policy{Level: crdpolicy.Deny}, crdpolicy.Write{CRD: crd.CRD}).Findings {
+				lines = append(lines, fmt.Sprint(crd.Line(finding.Violation), " ", finding.Rule.ID))
 			}
 		}
-		return findings
-	}
-	err := Scan(t.Context(), files, stdin, extract, func(result Result[[]string]) {
-		lines = append(lines, slices.Concat(result.Values...)...)
 		for _, problem := range result.Problems {
 			lines = append(lines, fmt.Sprint(problem.Line, ": ", problem.Cause))
 		}
@@ -167,7 +161,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 func TestResultsKeepTheirOrderAroundABrokenDocument(t *testing.T) {
 	var text strings.Builder
 	var want []string
-	for i := range 3 * backlog {
+	for i := range 200 {
 		text.WriteString(widget + "---\n@\n---\n")
 		want = append(want, fmt.Sprint(17*i+14, " missing"), fmt.Sprint(17*i+16, ": not valid YAML: found character that cannot start any token"))
 	}
@@ -191,7 +185,7 @@ func TestSizeLimits(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	for doc := range manifest.Split("stream", endless("---"+strings.Repeat(" ", 4000)+"\n")) {
+	for doc := range manifest.Split("stream", endless("---"+strings.Repeat(" ", 4000)+"\n"), manifest.MaxFileBytes) {
 		if _, problem := doc.Parse(); problem.Error() != "stream: the file is larger than the limit of 256 MiB" {
 			t.Errorf("an endless stream of documents: %v", problem)
 		}
@@ -203,7 +197,7 @@ func TestScanStopsWhileInputIsSilent(t *testing.T) {
 	defer writer.Close()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := Scan(ctx, []string{manifest.Stdin}, silent, func(CRD) int { return 0 }, func(Result[int]) {}); !errors.Is(err, context.Canceled) {
+	if err := Scan(ctx, []string{manifest.Stdin}, silent, func(Result) {}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -52,8 +52,7 @@ var errNoSafeEdit = errors.New("an edit here would change something else too, as
 func fixDocument(editor *edit.Editor, tree *manifest.Tree, selected Selector) (changes []Change) {
 	var edits []edit.Change
 	var additions []*yaml.Node
-	crds, _ := crdfile.CRDs(tree) // The check that follows reports the problems.
-	for _, crd := range crds {
+	for _, crd := range crdfile.Find(tree).CRDs { // The check that follows reports the problems.
 		for _, violation := range selected(crd.CRD) {
 			planned, refusal := plan(crd, violation)
 			change := Change{violation, crd.Name, crd.Line(violation), nil, refusal, generatedKind(crd.Item.Node)}

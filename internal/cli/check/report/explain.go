@@ -4,20 +4,20 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/object"
 )
 
 // Rules writes one line for each rule.
 func Rules(w io.Writer) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "RULE\tDEFAULT\tBROKEN WHEN")
+	var rows [][]string
 	for _, rule := range crdpolicy.Rules {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Default, rule.Summary)
+		rows = append(rows, []string{string(rule.ID), string(rule.Default), rule.Summary})
 	}
-	return table.Flush()
+	_, err := io.WriteString(w, output.Table([]string{"RULE", "DEFAULT", "BROKEN WHEN"}, rows))
+	return err
 }
 
 // Explain writes a rule in the words of the webhook's denial.

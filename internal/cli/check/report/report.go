@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/manifest"
 )
@@ -45,15 +46,7 @@ func (r Report) Tally() Tally {
 
 func (t Tally) String() string {
 	return fmt.Sprintf("%s checked: %d denied, %d admitted with warnings, %d passed.",
-		Count(t.Denied+t.Warned+t.Passed, "CRD"), t.Denied, t.Warned, t.Passed)
-}
-
-// Count puts a number before a noun whose plural ends in s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+		output.Count(t.Denied+t.Warned+t.Passed, "CRD"), t.Denied, t.Warned, t.Passed)
 }
 
 func (c CRD) has(outcome crdpolicy.Outcome) bool {

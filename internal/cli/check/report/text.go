@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"text/tabwriter"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
@@ -52,7 +52,7 @@ func Text(w io.Writer, r Report, palette Palette) {
 	}
 	if len(broken) > 0 {
 		fmt.Fprint(w, "`genstamp explain RULE` shows the fix and how to exempt a CRD. `genstamp check --fix PATH` edits files.\n\n")
-		writeSummary(w, r.CRDs, groups, broken)
+		fmt.Fprintln(w, summary(r.CRDs, groups, broken))
 	}
 	fmt.Fprintln(w, r.Tally())
 }
@@ -92,29 +92,29 @@ func countBreaking(crds []CRD, rule *crdpolicy.Rule) (count int) {
 	return count
 }
 
-// writeSummary counts the CRDs of each group that break each rule.
-func writeSummary(w io.Writer, all []CRD, groups map[string][]CRD, rules []*crdpolicy.Rule) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprint(table, "CRDs by group")
+// summary counts the CRDs of each group that break each rule.
+func summary(all []CRD, groups map[string][]CRD, rules []*crdpolicy.Rule) string {
+	heading := []string{"CRDs by group"}
 	for _, rule := range rules {
-		fmt.Fprint(table, "\t", rule.ID)
+		heading = append(heading, string(rule.ID))
 	}
-	row := func(label string, crds []CRD) {
-		fmt.Fprint(table, "\n", label)
+	row := func(label string, crds []CRD) []string {
+		cells := []string{label}
 		for _, rule := range rules {
-			cell := "-"
+			cell := output.Blank
 			if count := countBreaking(crds, rule); count > 0 {
 				cell = strconv.Itoa(count)
 			}
-			fmt.Fprint(table, "\t", cell)
+			cells = append(cells, cell)
 		}
+		return cells
 	}
+	var rows [][]string
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		row(group, groups[group])
+		rows = append(rows, row(group, groups[group]))
 	}
 	if len(groups) > 1 {
-		row("total", all)
+		rows = append(rows, row("total", all))
 	}
-	fmt.Fprint(table, "\n\n")
+	return output.Table(heading, rows)
 }
