@@ -59,4 +59,5 @@ var scenes = []struct {
 		s.expect(strings.Contains(strings.Join(strings.Fields(s.run(0, "kubectl get widget shop")), " "), "1 1 release-119"), "a new ID at the same generation")
 		s.check(remove())
 	}},
+	{"A controller that reports too early is caught before it ships", catchAnEarlyReport},
 }

@@ -1,29 +1,35 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli/check/report"
+	"genstamp.io/genstamp/internal/cli/verify/checks"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
 func newExplain() *cobra.Command {
 	return &cobra.Command{
-		Use:       "explain [RULE]",
-		Short:     "Say why a rule matters and how to meet it, or list the rules",
-		Example:   "  genstamp explain no-subresource",
+		Use:       "explain [RULE | CHECK]",
+		Short:     "Say why a CRD rule or a check of verify matters, and how to meet it",
+		Example:   "  genstamp explain no-subresource\n  genstamp explain not-early",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: crdpolicy.IDs(),
+		ValidArgs: append(crdpolicy.IDs(), checks.IDs()...),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return report.Rules(cmd.OutOrStdout())
+				return errors.Join(report.Rules(cmd.OutOrStdout()), checks.List(cmd.OutOrStdout()))
+			}
+			if check := checks.Lookup(args[0]); check != nil {
+				return check.Explain(cmd.OutOrStdout())
 			}
 			rule := crdpolicy.Lookup(crdpolicy.RuleID(args[0]))
 			if rule == nil {
-				return fmt.Errorf("unknown rule %q; the rules are %s", args[0], strings.Join(crdpolicy.IDs(), ", "))
+				return fmt.Errorf("unknown rule %q; the rules are %s; the checks of verify are %s",
+					args[0], strings.Join(crdpolicy.IDs(), ", "), strings.Join(checks.IDs(), ", "))
 			}
 			return report.Explain(cmd.OutOrStdout(), rule)
 		},

@@ -16,6 +16,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/redeploy"
 	"genstamp.io/genstamp/internal/cli/status"
 	"genstamp.io/genstamp/internal/cli/tag"
+	"genstamp.io/genstamp/internal/cli/verify"
 	"genstamp.io/genstamp/internal/cli/wait"
 	"genstamp.io/genstamp/internal/process/buildinfo"
 )
@@ -46,7 +47,7 @@ func Command(program string) *cobra.Command {
 	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it, a command that reads a cluster takes the installed one, and otherwise the defaults hold")
 
 	addGroup(root, "Ship and gate a release", wait.Command(globals), redeploy.Command(globals), status.Command(globals), history.Command(globals), tag.Command(globals))
-	addGroup(root, "Check CRDs and controllers", check.Commands(globals)...)
+	addGroup(root, "Check CRDs and controllers", append(check.Commands(globals), verify.Command(globals))...)
 	addGroup(root, "Look after a cluster", audit.Command(globals), doctor.Command(globals))
 	root.AddCommand(versionCommand())
 	return root

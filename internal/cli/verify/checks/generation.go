@@ -1,0 +1,167 @@
+package checks
+
+import (
+	"slices"
+
+	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/pkg/freshness"
+)
+
+func isCurrent(w *record.Write) bool { return w.Status.Current() }
+
+// arrival is the sample's creation, up to the point where it has all that it needs.
+func arrival(run *record.Run) record.Span {
+	created, _ := run.Span(record.Create)
+	return created.Through(record.Supply, record.Nudge)
+}
+
+func observesCreate(run *record.Run) Finding {
+	span := arrival(run)
+	writes, last := span.OfSample(), span.After()
+	if current := record.Where(writes, isCurrent); len(current) > 0 {
+		return pass("the status named generation %d", current[0].Generation)
+	}
+	wroteStatus := slices.ContainsFunc(writes, (*record.Write).ChangesStatus)
+	switch {
+	case last.Generation == 0:
+		return skip("a %s has no metadata.generation for a status to name", run.Kind.Kind)
+	case last.Status.Suspended:
+		return skip("the sample is suspended; give one that is not")
+	case wroteStatus && BlamesSchema(run):
+		return restsOn(Schema)
+	case last.Status.PlainData && (run.CRD == nil || !run.CRD.Denied()):
+		return skip("nothing is expected to report on the sample: %s", last.Status.Message)
+	case isStillTrying(span):
+		return stillTrying(last)
+	case watchesDependency(run).failed():
+		return restsOn(WatchesDependency)
+	case !run.Touched():
+		return fail(span.Story(writes), "nothing touched the sample in %s: the controller has not started, or does not watch its kind, namespace or class", run.Timeout)
+	case !wroteStatus:
+		return fail(span.Story(writes), "the controller acted on the sample, and wrote no status")
+	}
+	return fail(span.Story(writes), "the status never named generation %d: %s", last.Generation, last.Status.Verdict)
+}
+
+// isStillTrying recognises a controller that has told of work or trouble, and may name a generation only when that is over.
+// What it lacks may be verify's doing, such as running pods.
+func isStillTrying(span record.Span) bool {
+	last := span.After().Status
+	answered := last.Named() || slices.ContainsFunc(span.OfSample(), (*record.Write).ChangesStatus)
+	return answered && last.SaysUnready() && last.State != freshness.Ahead
+}
+
+func stillTrying(w *record.Write) Finding {
+	return skip("the controller may name generation %d only once it works, and so far it %s. %s", w.Generation, w.Status.Words(), howToGetReady)
+}
+
+func observesChange(run *record.Run) Finding {
+	changed, taken := run.Span(record.Change)
+	switch {
+	case !run.HasPatch:
+		return skip("give --patch, with a change of the sample's spec")
+	case !taken, !observesCreate(run).passed():
+		return untried(run)
+	}
+	if finding := followsChanges(changed.Through(record.Idle), "--patch"); !finding.passed() {
+		return finding
+	}
+	burst, taken := run.Span(record.Burst)
+	if !taken {
+		return pass("the status followed --patch. No burst was tried, as the patch cannot be taken back")
+	}
+	finding := followsChanges(burst, "a burst of changes")
+	// The burst ends on the spec that it began with, so a controller that writes only new conditions may miss it too.
+	if finding.failed() && burst.After().Status.State.IsBehind() && observesRedeploy(run).failed() {
+		return restsOn(ObservesRedeploy)
+	}
+	if finding.passed() {
+		return pass("the status followed --patch and a burst of changes, to generation %d", burst.After().Generation)
+	}
+	return finding
+}
+
+func followsChanges(span record.Span, what string) Finding {
+	writes, last := span.OfSample(), span.After()
+	for i, w := range writes {
+		story := func() []string { return span.Story(writes[:i+1]) }
+		switch before := w.Previous.Status.Observed; {
+		case w.Status.State == freshness.Ahead:
+			return fail(story(), "after %s, the status named generation %d while the object was at %d", what, w.Status.Observed, w.Generation)
+		case 0 < w.Status.Observed && w.Status.Observed < before:
+			return fail(story(), "after %s, the status went back from generation %d to %d", what, before, w.Status.Observed)
+		}
+	}
+	switch {
+	case last.Status.Current():
+		return pass("")
+	case last.Status.Suspended:
+		return skip("--patch suspends the sample; give one that does not")
+	case isStillTrying(span):
+		return stillTrying(last)
+	}
+	return fail(span.Story(writes), "after %s, the status stayed behind: %s", what, last.Status.Verdict)
+}
+
+// FollowsPatch reports whether the status has named the generations of the creation and of --patch, so that it can be expected to name more.
+func FollowsPatch(run *record.Run) bool {
+	changed, taken := run.Span(record.Change)
+	return slices.ContainsFunc(arrival(run).OfSample(), isCurrent) && (!taken || changed.Through(record.Idle).Answered())
+}
+
+func observesRedeploy(run *record.Run) Finding {
+	bumped, taken := run.Span(record.Bump)
+	switch {
+	case !observesCreate(run).passed():
+		return restsOn(ObservesCreate)
+	case !taken:
+		return cannotRedeploy(run)
+	case bumped.Answered():
+		return pass("the status named generation %d, of an unchanged spec", bumped.After().Generation)
+	case !FollowsPatch(run):
+		return restsOn(ObservesChange)
+	}
+	span := bumped.Through(record.NewID)
+	switch last := span.After(); {
+	case last.Status.Current():
+		return pass("the status named generation %d, of an unchanged spec, once a new ID came with it", last.Generation)
+	case last.Status.State == freshness.Ahead:
+		return restsOn(ObservesChange)
+	case isStillTrying(span):
+		return stillTrying(last)
+	case run.Admission.HarmedByID():
+		return restsOn(KeepsAnnotations)
+	}
+	return fail(span.Story(span.OfSample()), "after a redeploy, the status stayed behind: %s", span.After().Status.Verdict)
+}
+
+func observesFailure(run *record.Run) Finding {
+	span, taken := run.Span(record.BadChange)
+	switch {
+	case !run.HasBadPatch:
+		return skip("give --bad-patch, with a change that the schema accepts and the controller cannot carry out")
+	case run.Admission.BadPatchRefused != "":
+		return skip("when its turn came, --bad-patch %s", run.Admission.BadPatchRefused)
+	case !taken:
+		return untried(run)
+	}
+	last, story := span.After(), span.Story(span.OfSample())
+	rollsOut := slices.ContainsFunc(span.OfOwned(), func(w *record.Write) bool { return w.StartsRollout() || startsJob(w) })
+	switch {
+	case last.Status.Named() && !last.Status.SaysReady():
+		return pass("at generation %d the status %s", last.Generation, last.Status.Words())
+	case last.Status.Suspended:
+		return skip("--bad-patch suspends the sample; give one that does not")
+	case last.Status.Named() && rollsOut && notEarly(run).failed():
+		return restsOn(NotEarly)
+	case last.Status.Named():
+		return fail(story, "at generation %d, which --bad-patch should break, the status still %s", last.Generation, last.Status.Words())
+	case !observesCreate(run).passed():
+		return restsOn(ObservesCreate)
+	case !FollowsPatch(run), last.Status.State == freshness.Ahead:
+		return restsOn(ObservesChange)
+	case rollsOut:
+		return skip("the controller may still be waiting for the rollout that --bad-patch began; give a longer --timeout, or a patch that fails sooner")
+	}
+	return fail(story, "after --bad-patch, neither the status nor a condition names generation %d", last.Generation)
+}

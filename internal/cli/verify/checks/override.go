@@ -1,0 +1,20 @@
+package checks
+
+import (
+	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/pkg/config"
+)
+
+// Override returns the entry of stamp.overrides that suits the kind. It sets only what the run has decided.
+func Override(run *record.Run) config.StampOverride {
+	override := config.StampOverride{Match: config.Match{run.Kind.Resource()}}
+	if keeps := Lookup(KeepsAnnotations).Judge(run); keeps.Result != Skip {
+		override.Enabled = new(keeps.passed())
+	}
+	// A bump that did no harm gets no entry: true would vouch for webhooks that the run may not have met.
+	refusesBump := run.Admission.BumpRefused != "" && !run.Admission.HarmedByID()
+	if refusesBump || Lookup(RedeployIsHarmless).Judge(run).failed() {
+		override.GenerationBump = new(false)
+	}
+	return override
+}

@@ -1,0 +1,250 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"genstamp.io/genstamp/internal/cli/verify/checks"
+	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/cli/verify/workloads"
+)
+
+func (t *trial) create(ctx context.Context) {
+	t.await(ctx, 0, "", func() bool { return true }) // The workloads of --with are up before the sample comes.
+	step := t.next(record.Create)
+	created, err := t.cluster.Create(ctx, t.Sample)
+	if err != nil {
+		t.abort(err)
+		return
+	}
+	t.sample.Name, t.run.Sample = created.GetName(), string(created.GetUID())
+	t.stage = workloads.Unseen
+	if t.follow(ctx, step, created); ctx.Err() != nil {
+		return
+	}
+	t.checkPatches(ctx)
+
+	sample := t.run.Latest()
+	t.expectsName = sample.Generation > 0 && !sample.Status.PlainData && (t.run.CRD == nil || !t.run.CRD.Denied())
+	t.expectsReady = true
+	switch {
+	case !t.await(ctx, t.cluster.Timeout, "a controller to act on the sample", t.run.Touched):
+	case len(t.Needs) > 0:
+		t.settleHolding(ctx, t.patience(), func() bool { return t.run.Latest().Status.Named() })
+	default:
+		t.settleHolding(ctx, t.cluster.Timeout, t.done)
+		t.learn()
+	}
+	t.stage = workloads.Done
+	if t.Patch == nil { // This includes the operator's start, so it is only a last resort.
+		t.latency = min(t.step().Latency(), t.patience())
+	}
+	t.tryID(ctx)
+	t.tryBump(ctx)
+}
+
+// checkPatches ends the run at once on a patch that is of no use.
+func (t *trial) checkPatches(ctx context.Context) {
+	if t.run.Latest().ID != "" { // The cluster's stamp may have locked the sample already, which is not the patches' fault.
+		if t.tryID(ctx); t.run.Admission.IDRefused != "" {
+			t.Patch, t.BadPatch = nil, nil
+		}
+	}
+	t.checkPatch(ctx, "--patch", t.Patch)
+	t.checkPatch(ctx, "--bad-patch", t.BadPatch)
+}
+
+func (t *trial) checkPatch(ctx context.Context, flag string, patch *Patch) (effect rehearsal) {
+	if patch == nil {
+		return effect
+	}
+	effect = t.rehearse(ctx, *patch)
+	if obstacle := effect.obstacle(); obstacle != "" {
+		t.abort(fmt.Errorf("%s %s", flag, obstacle))
+	}
+	return effect
+}
+
+func (t *trial) supply(ctx context.Context) {
+	if len(t.Needs) == 0 {
+		return
+	}
+	t.begin(record.Supply)
+	if err := t.cluster.Supply(ctx, t.Needs); err != nil {
+		t.abort(err)
+	}
+	recovered := func() bool { return checks.Recovered(t.step()) && t.done() }
+	t.settleHolding(ctx, t.cluster.Timeout, recovered)
+	if !checks.Recovered(t.step()) && t.run.Admission.CanRedeploy() && t.write(ctx, record.Nudge, bump()) == "" {
+		t.settleHolding(ctx, t.cluster.Timeout, t.done)
+	}
+	t.learn()
+}
+
+func (t *trial) change(ctx context.Context) {
+	// Where nothing else could wake a controller that missed --needs, this does.
+	wakes := len(t.Needs) > 0 && !t.run.Admission.CanRedeploy()
+	if t.Patch == nil || !wakes && !t.wants(record.Change) {
+		return
+	}
+	effect := t.checkPatch(ctx, "--patch", t.Patch)
+	if refusal := t.write(ctx, record.Change, *t.Patch); refusal != "" {
+		t.abort(fmt.Errorf("--patch is refused: %s", refusal))
+	}
+	t.expectsReady = t.expectsReady || wakes
+	// The first answer shows how slow the controller is, which the holds must know.
+	t.stage = workloads.Unseen
+	t.await(ctx, t.patience(), "", func() bool { return t.step().Latency() > 0 })
+	t.settleHolding(ctx, t.cluster.Timeout, func() bool {
+		t.latency = max(t.latency, t.step().Latency())
+		return t.done()
+	})
+	t.learn()
+	if undo := effect.undo(); t.rehearse(ctx, undo).obstacle() == "" {
+		t.undo = &undo
+	}
+}
+
+// twice takes a step, and takes it again if the first time showed something that might be chance.
+func (t *trial) twice(step func() (taken bool), suspect func(record.Span) bool) {
+	if step() && suspect(t.step()) {
+		step()
+	}
+}
+
+func (t *trial) didHarm(span record.Span) bool { return len(checks.Harm(t.run, span)) > 0 }
+
+func (t *trial) idle(ctx context.Context) {
+	if !t.wants(record.Idle) {
+		return
+	}
+	t.twice(func() bool {
+		t.begin(record.Idle)
+		t.pause(ctx, checks.IdleTime)
+		return true
+	}, checks.Restless)
+}
+
+func (t *trial) burst(ctx context.Context) {
+	if t.undo == nil || !t.wants(record.Burst) || !checks.FollowsPatch(t.run) {
+		return
+	}
+	if t.write(ctx, record.Burst, *t.undo, *t.Patch, *t.undo, *t.Patch) != "" {
+		t.undo = nil
+	}
+	t.settle(ctx, t.cluster.Timeout, t.done)
+	t.learn()
+}
+
+func (t *trial) bump(ctx context.Context) {
+	if !t.wants(record.Bump) || !t.run.Admission.CanRedeploy() {
+		return
+	}
+	t.expectsName = checks.FollowsPatch(t.run)
+	t.twice(func() bool {
+		if t.run.Admission.BumpRefused = t.write(ctx, record.Bump, bump()); t.run.Admission.BumpRefused != "" {
+			return false
+		}
+		// A controller may rightly wait for a new ID. If none is to come, this is its only chance.
+		limit := t.patience()
+		if !t.canTryNewID() {
+			limit = t.cluster.Timeout
+		}
+		if t.await(ctx, limit, t.expectation(), func() bool { return t.run.Latest().Status.Named() || !t.expectsName }) {
+			t.settle(ctx, t.cluster.Timeout, t.done)
+		}
+		return true
+	}, t.didHarm)
+}
+
+func (t *trial) canTryNewID() bool { return t.wants(record.NewID) && !t.run.Admission.HarmedByID() }
+
+func (t *trial) newID(ctx context.Context) {
+	if !t.canTryNewID() {
+		t.learn()
+		return
+	}
+	// writeWithID reports whether the write was taken.
+	writeWithID := func(action record.Action, patch Patch) bool {
+		if t.run.Admission.IDRefused = t.write(ctx, action, patch); t.run.Admission.IDRefused != "" {
+			return false
+		}
+		t.settle(ctx, t.cluster.Timeout, t.done)
+		t.learn()
+		return true
+	}
+	t.twice(func() bool { return writeWithID(record.NewID, t.redeploy()) }, t.didHarm)
+	t.tryID(ctx)
+	// A controller that skips an unchanged spec copies the ID only now.
+	if t.undo != nil && t.wants(record.LaterWrite) && !t.run.Admission.HarmedByID() {
+		writeWithID(record.LaterWrite, *t.undo)
+	}
+}
+
+// victims returns the newest Deployment and Service that the sample owns: its own if it has any, and else those further down.
+// A Deployment with no replicas may be an old one, which nobody would make again.
+func (t *trial) victims() []*record.Write {
+	candidates := record.Where(t.run.Owned(t.run.Live()), func(w *record.Write) bool {
+		return w.Is(record.Services) || w.Is(record.Deployments) && w.Replicas > 0
+	})
+	if own := record.Where(candidates, t.run.OwnsDirectly); len(own) > 0 {
+		candidates = own
+	}
+	newest := map[string]*record.Write{}
+	for _, w := range candidates {
+		newest[w.Ref.Kind.Resource()] = w
+	}
+	var victims []*record.Write
+	for _, resource := range slices.Sorted(maps.Keys(newest)) {
+		victims = append(victims, newest[resource])
+	}
+	return victims
+}
+
+func (t *trial) deleteOwned(ctx context.Context) {
+	if t.run.Deleted = t.victims(); len(t.run.Deleted) == 0 || !t.wants(record.Delete) {
+		return
+	}
+	t.begin(record.Delete)
+	for _, w := range t.run.Deleted {
+		if err := t.cluster.delete(ctx, w.Ref, types.UID(w.UID)); err != nil {
+			t.abort(fmt.Errorf("deleting %s: %w", w.Ref, err))
+		}
+	}
+	allBack := func() bool { return len(checks.Missing(t.run)) == 0 }
+	back := t.await(ctx, t.patience(), "", allBack)
+	if !back && t.run.Admission.CanRedeploy() && t.write(ctx, record.Repair, t.redeploy()) == "" {
+		back = t.await(ctx, t.cluster.Timeout, "the deleted objects to come back", allBack)
+	}
+	if back && t.BadPatch != nil {
+		t.settle(ctx, t.cluster.Timeout, t.done)
+	}
+}
+
+func (t *trial) badChange(ctx context.Context) {
+	if t.BadPatch == nil || !t.wants(record.BadChange) {
+		return
+	}
+	if t.run.Admission.BadPatchRefused = t.rehearse(ctx, *t.BadPatch).obstacle(); t.run.Admission.BadPatchRefused != "" {
+		return
+	}
+	// The patch may name an image that does not exist, whose pods would never come up.
+	t.stage, t.player.HoldJobs = workloads.UnderWay, true
+	if refusal := t.write(ctx, record.BadChange, *t.BadPatch); refusal != "" {
+		t.run.Admission.BadPatchRefused = "is refused: " + refusal
+		return
+	}
+	limit := t.cluster.Timeout
+	if !checks.FollowsPatch(t.run) {
+		limit = t.patience()
+	}
+	t.await(ctx, limit, "the status to tell of the failure", func() bool {
+		status := t.run.Latest().Status
+		return status.Named() && !status.SaysReady()
+	})
+	t.awaitQuiet(ctx, func() bool { return false })
+}

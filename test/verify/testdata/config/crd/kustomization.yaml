@@ -1,0 +1,5 @@
+resources:
+  - bases/example.com_databases.yaml
+  - bases/example.com_tenants.yaml
+configurations:
+  - kustomizeconfig.yaml

@@ -1,0 +1,2 @@
+varReference:
+  - path: metadata/annotations

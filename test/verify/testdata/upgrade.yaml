@@ -1,0 +1,2 @@
+spec:
+  version: "17"
