@@ -1,27 +1,20 @@
 package object
 
-import (
-	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"genstamp.io/genstamp/internal/text/jsonscan"
-)
+import "time"
 
 // Metadata is what genstamp reads of metadata. Outside the webhook and pkg/freshness, nothing else parses that.
 type Metadata struct {
 	Key
 
-	GenerateName    string            `json:"generateName"`
-	UID             string            `json:"uid"`
-	ResourceVersion string            `json:"resourceVersion"`
-	Generation      int64             `json:"generation"`
-	Created         Time              `json:"creationTimestamp"`
-	Labels          map[string]string `json:"labels"`
-	Annotations     map[string]string `json:"annotations"`
-	Owners          []Owner           `json:"ownerReferences"`
-	Writes          []Write           `json:"managedFields"`
+	GenerateName    string
+	UID             string
+	ResourceVersion string
+	Generation      int64
+	Created         Time
+	Labels          map[string]string
+	Annotations     map[string]string
+	Owners          []Owner
+	Writes          []Write
 }
 
 // Owner is an entry of ownerReferences.
@@ -35,9 +28,9 @@ type Owner struct {
 
 // Write is an entry of managedFields.
 type Write struct {
-	Manager     string `json:"manager"`
-	Subresource string `json:"subresource"`
-	Time        Time   `json:"time"`
+	Manager     string
+	Subresource string
+	Time        Time
 }
 
 // Time is a timestamp. One that cannot be read, as in a file that was edited, is zero.
@@ -47,36 +40,6 @@ type Time struct{ time.Time }
 func (t *Time) UnmarshalJSON(text []byte) error {
 	_ = t.Time.UnmarshalJSON(text)
 	return nil
-}
-
-// lenient takes what the API server and kubectl take.
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-// ParseMetadata reads the metadata of a whole object.
-func ParseMetadata(data []byte) (Metadata, error) {
-	var whole struct {
-		Metadata Metadata `json:"metadata"`
-	}
-	err := json.Unmarshal(data, &whole, lenient)
-	return whole.Metadata, err
-}
-
-// Identify returns what lists and watches go by. It runs before each object's parser, so it reads no further than it must.
-func Identify(data []byte) (key Key, resourceVersion string) {
-	r := jsonscan.NewReader(data)
-	for name := range r.Members() {
-		if string(name) != "metadata" {
-			continue
-		}
-		texts := map[string]*string{"namespace": &key.Namespace, "name": &key.Name, "resourceVersion": &resourceVersion}
-		for name := range r.Members() {
-			if text := texts[string(name)]; text != nil {
-				*text = r.Text()
-			}
-		}
-		break
-	}
-	return key, resourceVersion
 }
 
 // Controller returns the owner that is a controller, or the zero value.

@@ -2,15 +2,18 @@
 package object
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -55,18 +58,16 @@ type Reading struct {
 
 // Document is an object while its JSON is at hand. Keep only its Object, which shares no memory with that.
 type Document struct {
-	Object Object `json:"-"`
-	JSON   []byte `json:"-"`
-
-	Metadata Metadata `json:"metadata"`
-	Spec     Raw      `json:"spec"`
-	Status   Raw      `json:"status"`
+	Object       Object
+	JSON         []byte
+	Metadata     Metadata
+	Spec, Status Raw
 }
 
 // Raw is a piece of JSON. One that is absent or null is nil.
 type Raw []byte
 
-// UnmarshalJSON copies the text.
+// UnmarshalJSON copies the text, and never fails.
 func (r *Raw) UnmarshalJSON(text []byte) error {
 	if string(text) != "null" {
 		*r = slices.Clone(text)
@@ -76,7 +77,7 @@ func (r *Raw) UnmarshalJSON(text []byte) error {
 
 // Into fills a struct with those fields that have the types which it expects. A CRD may give any name any type.
 func (r Raw) Into(fields any) {
-	_ = json.Unmarshal(r, fields, lenient, jsonv1.ReportErrorsWithLegacySemantics(true))
+	_ = json.Unmarshal(r, fields, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsonv1.ReportErrorsWithLegacySemantics(true))
 }
 
 // Parse reads an object from JSON.
@@ -89,8 +90,16 @@ func Parse(data []byte) (Object, error) {
 func Decode(data []byte) (*Document, error) {
 	d := &Document{JSON: data}
 	fresh, err := freshness.Parse(data)
-	if err == nil {
-		err = json.Unmarshal(data, d, lenient)
+	r := jsonscan.NewReader(data)
+	for name := range r.Members() {
+		switch string(name) {
+		case "metadata":
+			d.Metadata.read(r)
+		case "spec":
+			_ = d.Spec.UnmarshalJSON(r.Raw())
+		case "status":
+			_ = d.Status.UnmarshalJSON(r.Raw())
+		}
 	}
 	m := d.Metadata
 	d.Object = Object{
@@ -105,5 +114,5 @@ func Decode(data []byte) (*Document, error) {
 		isEdit := func(w Write) bool { return w.Subresource != "status" && w.Manager != stamp.FieldManager }
 		d.Object.Written, d.Object.Edited = m.LastWrite().Time.Time, m.newest(m.Created, isEdit).Time.Time
 	}
-	return d, err
+	return d, cmp.Or(err, r.Close())
 }
