@@ -18,16 +18,26 @@ const (
 type Entry struct {
 	object.Key
 
-	kind       *object.Kind
-	uid        string
+	kind *object.Kind
+	uid  string
+	*ties
+}
+
+// ties are apart from the Entry, so that the many objects which have none share one value.
+type ties struct {
 	owners     []string // UIDs
 	controller string   // the UID of the controller among them
 	ids        []string
 }
 
+var noTies = &ties{}
+
 // NewEntry returns the entry of an object, given those of the IDs that are searched for to which it belongs.
 func NewEntry(kind *object.Kind, m object.Metadata, ids []string) *Entry {
-	e := &Entry{Key: m.Key, kind: kind, uid: m.UID, controller: m.Controller().UID, ids: ids}
+	e := &Entry{Key: m.Key, kind: kind, uid: m.UID, ties: noTies}
+	if len(m.Owners)+len(ids) > 0 {
+		e.ties = &ties{controller: m.Controller().UID, ids: ids}
+	}
 	for _, owner := range m.Owners {
 		e.owners = append(e.owners, owner.UID)
 	}
