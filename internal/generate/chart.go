@@ -10,9 +10,9 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -25,10 +25,10 @@ func chartFacts() string {
 		RuleLevels                              map[crdpolicy.RuleID]crdpolicy.Level
 		BuiltInGroups, Workloads, RequestKeys   []string
 		IDKey, RedeployKey, BumpField, RulesKey string
-	}{levels, stamp.BuiltInGroups, kube.WorkloadPlurals(), config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
+	}{levels, stamp.BuiltInGroups, object.WorkloadPlurals(), config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
 }
 
-func workloadList() string { return "[" + strings.Join(kube.WorkloadPlurals(), ", ") + "]\n" }
+func workloadList() string { return "[" + strings.Join(object.WorkloadPlurals(), ", ") + "]\n" }
 
 func groupList(trait catalogue.Trait) func() string {
 	return func() (list string) {

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/process/buildinfo"
 )
@@ -52,8 +53,8 @@ type Parser[T any] func([]byte) (T, error)
 
 // Query selects objects of one kind. An empty Namespace or Name selects all.
 type Query struct {
-	Kind Kind
-	Key
+	Kind object.Kind
+	object.Key
 	Selector     string // of labels
 	MetadataOnly bool   // the API server sends nothing else
 }
@@ -68,11 +69,11 @@ func (q Query) collection(request *rest.Request, metadataKind string, options me
 	return address(request, q.Kind, q.Namespace).SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 
-func address(request *rest.Request, kind Kind, namespace string) *rest.Request {
+func address(request *rest.Request, kind object.Kind, namespace string) *rest.Request {
 	return request.AbsPath(groupPath(kind.Group), kind.Version).NamespaceIfScoped(namespace, namespace != "").Resource(kind.Plural)
 }
 
-func addressOf(r Ref, request *rest.Request) *rest.Request {
+func addressOf(r object.Ref, request *rest.Request) *rest.Request {
 	return address(request, r.Kind, r.Namespace).Name(r.Name)
 }
 
@@ -92,13 +93,13 @@ func IsTemporary(err error) bool {
 }
 
 // Get reads one object.
-func Get[T any](ctx context.Context, c *Client, ref Ref, parse Parser[T]) (T, error) {
+func Get[T any](ctx context.Context, c *Client, ref object.Ref, parse Parser[T]) (T, error) {
 	return send(ctx, c, addressOf(ref, c.rest.Get()), parse)
 }
 
 // LacksNamespace reports whether a namespace is known not to exist. A list there would just be empty.
 func (c *Client) LacksNamespace(ctx context.Context, name string) bool {
-	_, err := Get(ctx, c, Ref{Kind: Kind{Version: "v1", Plural: "namespaces"}, Key: Key{Name: name}}, ParseObject)
+	_, err := Get(ctx, c, object.Ref{Kind: object.Kind{Version: "v1", Plural: "namespaces"}, Key: object.Key{Name: name}}, object.Parse)
 	return apierrors.IsNotFound(err)
 }
 
@@ -112,7 +113,7 @@ type Annotation struct {
 }
 
 // Annotate writes a, and returns the object as admission left it.
-func Annotate[T any](ctx context.Context, c *Client, ref Ref, a Annotation, parse Parser[T]) (none T, err error) {
+func Annotate[T any](ctx context.Context, c *Client, ref object.Ref, a Annotation, parse Parser[T]) (none T, err error) {
 	patch, err := json.Marshal(struct {
 		Metadata Annotation `json:"metadata"`
 	}{a})
@@ -127,15 +128,15 @@ func Annotate[T any](ctx context.Context, c *Client, ref Ref, a Annotation, pars
 }
 
 // Create writes a new object.
-func (c *Client) Create(ctx context.Context, kind Kind, object metav1.Object) error {
-	body, err := json.Marshal(object)
+func (c *Client) Create(ctx context.Context, kind object.Kind, created metav1.Object) error {
+	body, err := json.Marshal(created)
 	if err != nil {
 		return err
 	}
-	return c.do(ctx, c.post(kind, object.GetNamespace(), body)).Error()
+	return c.do(ctx, c.post(kind, created.GetNamespace(), body)).Error()
 }
 
-func (c *Client) post(kind Kind, namespace string, body []byte) *rest.Request {
+func (c *Client) post(kind object.Kind, namespace string, body []byte) *rest.Request {
 	return address(c.rest.Post(), kind, namespace).SetHeader("Content-Type", runtime.ContentTypeJSON).Body(body)
 }
 

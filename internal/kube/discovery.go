@@ -117,8 +117,8 @@ func (d *Discovery) Named(list string) (kinds []object.Kind, err error) {
 }
 
 // CustomKinds returns the kind of every served CRD. With an error come those read before it.
-func (c *Client) CustomKinds(ctx context.Context) (kinds []Kind, err error) {
-	_, err = List(ctx, c, Query{Kind: CRDs}, ParseDefinition, func(d Definition) {
+func (c *Client) CustomKinds(ctx context.Context) (kinds []object.Kind, err error) {
+	_, err = List(ctx, c, Query{Kind: object.CRDs}, object.ParseCRD, func(d object.CRD) {
 		if d.Served {
 			kinds = append(kinds, d.Kind)
 		}

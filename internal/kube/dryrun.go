@@ -18,12 +18,12 @@ type Prediction struct {
 }
 
 // DryRunPatch passes a merge patch through admission, and stores nothing.
-func (c *Client) DryRunPatch(ctx context.Context, ref Ref, patch []byte) (Prediction, error) {
+func (c *Client) DryRunPatch(ctx context.Context, ref object.Ref, patch []byte) (Prediction, error) {
 	return c.dryRun(ctx, addressOf(ref, c.rest.Patch(types.MergePatchType)).Body(patch))
 }
 
 // DryRunCreate passes a new object through admission, and stores nothing.
-func (c *Client) DryRunCreate(ctx context.Context, kind Kind, namespace string, manifest []byte) (Prediction, error) {
+func (c *Client) DryRunCreate(ctx context.Context, kind object.Kind, namespace string, manifest []byte) (Prediction, error) {
 	return c.dryRun(ctx, c.post(kind, namespace, manifest))
 }
 

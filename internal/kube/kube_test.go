@@ -14,9 +14,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
-var widgets = Query{Kind: Kind{Group: "example.com", Version: "v1", Plural: "widgets", Kind: "Widget"}}
+var widgets = Query{Kind: object.Kind{Group: "example.com", Version: "v1", Plural: "widgets", Kind: "Widget"}}
 
 // exchange is one request, by the parameters that matter, and its reply.
 type exchange struct{ query, body string }
@@ -62,7 +64,7 @@ func TestListReadsEveryPage(t *testing.T) {
 		exchange{"continue=last&limit=500", `{"metadata":{"resourceVersion":"7"},"items":[` + named("b", "2") + `]}`},
 	)
 	var names []string
-	version, err := List(t.Context(), client, widgets, ParseObject, func(o Object) { names = append(names, o.Name) })
+	version, err := List(t.Context(), client, widgets, object.Parse, func(o object.Object) { names = append(names, o.Name) })
 	if err != nil || version != "7" || !slices.Equal(names, []string{"a", "b"}) {
 		t.Errorf("got %v at %q, error %v", names, version, err)
 	}
@@ -85,13 +87,13 @@ func TestListSurvivesAnExpiredPage(t *testing.T) {
 		},
 	} {
 		var names []string
-		version, err := List(t.Context(), scripted(t, append([]exchange{first}, rest...)...), widgets, ParseObject, func(o Object) { names = append(names, o.Name) })
+		version, err := List(t.Context(), scripted(t, append([]exchange{first}, rest...)...), widgets, object.Parse, func(o object.Object) { names = append(names, o.Name) })
 		if err != nil || version != "7" || !slices.Equal(names, []string{"b", "c"}) {
 			t.Errorf("%s: got %v at %q, error %v", name, names, version, err)
 		}
 	}
 	always := slices.Repeat([]exchange{{"limit=500", refusal(410, "Expired", "")}}, maxExpiries+1)
-	if _, err := List(t.Context(), scripted(t, always...), widgets, ParseObject, func(Object) {}); !expired(err) {
+	if _, err := List(t.Context(), scripted(t, always...), widgets, object.Parse, func(object.Object) {}); !expired(err) {
 		t.Errorf("a list that always expires ended with %v", err)
 	}
 }
@@ -119,7 +121,7 @@ func TestAQueryAsksForLabelsAndMetadata(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	go Follow(t.Context(), client, Query{Kind: CRDs, Selector: "a in (b)", MetadataOnly: true}, ParseObject, make(recorder, 1))
+	go Follow(t.Context(), client, Query{Kind: object.CRDs, Selector: "a in (b)", MetadataOnly: true}, object.Parse, make(recorder, 1))
 	for _, kind := range []string{"PartialObjectMetadataList", "PartialObjectMetadata"} {
 		if got, want := <-asked, "a in (b) application/json;as="+kind+";g=meta.k8s.io;v=v1,application/json"; got != want {
 			t.Errorf("asked %q, want %q", got, want)
@@ -129,10 +131,10 @@ func TestAQueryAsksForLabelsAndMetadata(t *testing.T) {
 
 type recorder chan string
 
-func (r recorder) Replace(objects []Object) { r <- fmt.Sprint("replace ", len(objects)) }
-func (r recorder) Update(o Object)          { r <- "update " + o.Name }
-func (r recorder) Delete(o Object)          { r <- "delete " + o.Name }
-func (r recorder) Fail(err error)           { r <- "fail " + string(apierrors.ReasonForError(err)) }
+func (r recorder) Replace(objects []object.Object) { r <- fmt.Sprint("replace ", len(objects)) }
+func (r recorder) Update(o object.Object)          { r <- "update " + o.Name }
+func (r recorder) Delete(o object.Object)          { r <- "delete " + o.Name }
+func (r recorder) Fail(err error)                  { r <- "fail " + string(apierrors.ReasonForError(err)) }
 
 func TestFollowSurvivesWhatEndsAWatch(t *testing.T) {
 	event := func(change, object string) string { return `{"type":"` + change + `","object":` + object + "}\n" }
@@ -153,7 +155,7 @@ func TestFollowSurvivesWhatEndsAWatch(t *testing.T) {
 	defer cancel()
 	calls := make(recorder, 10)
 	go func() {
-		Follow(ctx, client, widgets, ParseObject, calls)
+		Follow(ctx, client, widgets, object.Parse, calls)
 		close(calls)
 	}()
 	for _, want := range []string{"replace 1", "update b", "delete a", "replace 0", "update c", "update c", "fail Forbidden", "fail NotFound", "replace 1"} {

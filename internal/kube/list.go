@@ -24,7 +24,7 @@ const (
 // List calls each once for every object that q selects, page by page. It returns the resource version of the
 // first page, from which a watch misses nothing.
 func List[T any](ctx context.Context, c *Client, q Query, parse Parser[T], each func(T)) (resourceVersion string, err error) {
-	seen := map[Key]bool{}
+	seen := map[object.Key]bool{}
 	item := func(data []byte) error {
 		key, _ := object.Identify(data)
 		if seen[key] {
@@ -56,7 +56,7 @@ func (c *Client) listPage(ctx context.Context, q Query, token string, item func(
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	limit := int64(pageSize)
-	if q.Kind == CRDs && !q.MetadataOnly {
+	if q.Kind == object.CRDs && !q.MetadataOnly {
 		limit = crdPageSize
 	}
 	body, err := q.collection(c.rest.Get(), "PartialObjectMetadataList", metav1.ListOptions{Limit: limit, Continue: token}).Stream(ctx)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // Operation is one step of a JSON patch.
@@ -21,7 +23,7 @@ func Add[T any](path string, value T) Operation {
 }
 
 // PatchVersion patches an object if it is still at this resource version, and conflicts otherwise.
-func (c *Client) PatchVersion(ctx context.Context, ref Ref, resourceVersion, manager string, patch []Operation) error {
+func (c *Client) PatchVersion(ctx context.Context, ref object.Ref, resourceVersion, manager string, patch []Operation) error {
 	body, err := json.Marshal(append([]Operation{Add("/metadata/resourceVersion", resourceVersion)}, patch...))
 	if err == nil {
 		_, err = send(ctx, c, addressOf(ref, c.rest.Patch(types.JSONPatchType)).Param("fieldManager", manager).Body(body), Decode[struct{}])
