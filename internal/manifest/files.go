@@ -35,7 +35,8 @@ type finder struct {
 
 func (f *finder) visit(path string, named bool) {
 	isManifest := slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case named && path == Stdin:
 		f.add(path)
 	case err != nil:

@@ -41,7 +41,8 @@ type listCutter struct {
 func (s *splitter) extend(piece []byte, startsLine bool) {
 	content := bytes.TrimSpace(piece)
 	hasContent := startsLine && len(content) > 0 && content[0] != '#'
-	if l := &s.list; hasContent && !l.started {
+	l := &s.list
+	if hasContent && !l.started {
 		_, isArray := cutToken(content, "-")
 		*l = listCutter{started: true, flow: looksLikeJSON(content), inEntries: isArray, entriesAt: len(s.doc.Text), dashIndent: -1}
 	}

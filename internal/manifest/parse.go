@@ -54,7 +54,8 @@ func (d Document) parseAndValidate() (*Tree, *Problem) {
 func (t *Tree) parse() *Problem {
 	var jsonProblem *Problem
 	if looksLikeJSON(t.Text) {
-		if t.Roots, jsonProblem = t.parseJSON(); jsonProblem == nil {
+		t.Roots, jsonProblem = t.parseJSON()
+		if jsonProblem == nil {
 			return nil
 		}
 	}

@@ -28,7 +28,8 @@ type Progress struct{ KindsDone, Kinds, Objects int }
 func Run(ctx context.Context, client *kube.Client, named []object.Kind, options Options, progress func(Progress)) (*Report, error) {
 	report := &Report{Options: options}
 	kinds, err := chooseKinds(ctx, client, named, options.Namespace)
-	if _, unreachable := errors.AsType[*url.Error](err); unreachable || apierrors.IsUnauthorized(err) {
+	_, unreachable := errors.AsType[*url.Error](err)
+	if unreachable || apierrors.IsUnauthorized(err) {
 		return nil, err
 	}
 	if options.Namespace != "" && client.LacksNamespace(ctx, options.Namespace) {
@@ -71,9 +72,11 @@ func chooseKinds(ctx context.Context, client *kube.Client, named []object.Kind, 
 	if len(named) > 0 {
 		return atStorageVersions(ctx, client, named), nil
 	}
-	if kinds, err = client.CustomKinds(ctx); apierrors.IsForbidden(err) {
+	kinds, err = client.CustomKinds(ctx)
+	if apierrors.IsForbidden(err) {
 		var discovered *kube.Discovery
-		if discovered, err = client.Discover(ctx); err == nil { // A silent group is an aggregated API, and so has no CRD.
+		discovered, err = client.Discover(ctx)
+		if err == nil { // A silent group is an aggregated API, and so has no CRD.
 			kinds = slices.DeleteFunc(discovered.Listable(), func(k object.Kind) bool { return !k.IsCustom() })
 		}
 	}
@@ -85,7 +88,8 @@ func atStorageVersions(ctx context.Context, client *kube.Client, named []object.
 	kinds := slices.Clone(named)
 	for i, kind := range kinds {
 		crd := object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}
-		if d, err := kube.Get(ctx, client, crd, object.ParseCRD); err == nil && d.Served {
+		d, err := kube.Get(ctx, client, crd, object.ParseCRD)
+		if err == nil && d.Served {
 			kinds[i] = d.Kind
 		}
 	}

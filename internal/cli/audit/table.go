@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	longestReason = 40
-	notEnforced   = " (no fault)"
+	maxReasonLength = 40
+	notEnforced     = " (no fault)"
 )
 
 var heading = []string{"NAMESPACE", "NAME", "STATE", "READINESS", "GENERATION", "OBSERVED", "BEHIND", "READY REASON", "CORRELATION ID", "MESSAGE"}
@@ -61,7 +61,7 @@ func (k *KindReport) cells(row output.Row) []string {
 	return []string{
 		cmp.Or(safetext.Line(row.Namespace), output.Blank), object.Ref{Kind: k.Kind, Key: object.Key{Name: row.Name}}.String(),
 		state, string(row.Readiness), strconv.FormatInt(row.Generation, 10), observed, behind,
-		output.Cell(row.ReadyReason, longestReason), output.Cell(row.CorrelationID, stamp.MaxIDLength), output.Cell(row.Message, output.LongestMessage),
+		output.Cell(row.ReadyReason, maxReasonLength), output.Cell(row.CorrelationID, stamp.MaxIDLength), output.Cell(row.Message, output.LongestMessage),
 	}
 }
 

@@ -64,7 +64,8 @@ func (v Verdict) Warnings() []string {
 		tail := fmt.Sprintf(" %s [%s]%s", safetext.Clip(g.Versions, 30), g.Rule.ID, g.Note())
 		const head = "genstamp: "
 		warning := head + safetext.Clip(v.CRD, warningLength-len(head)-len(tail)) + tail
-		if explained := warning + ": " + g.Rule.Summary; len(explained) <= warningLength {
+		explained := warning + ": " + g.Rule.Summary
+		if len(explained) <= warningLength {
 			warning = explained
 		}
 		warnings = append(warnings, warning)

@@ -75,7 +75,8 @@ func (f Fix) Text(indent string) string {
 
 // Lookup returns the rule with this ID, or nil.
 func Lookup(id RuleID) *Rule {
-	if i := slices.IndexFunc(Rules, func(r *Rule) bool { return r.ID == id }); i >= 0 {
+	i := slices.IndexFunc(Rules, func(r *Rule) bool { return r.ID == id })
+	if i >= 0 {
 		return Rules[i]
 	}
 	return nil

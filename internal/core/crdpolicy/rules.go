@@ -93,7 +93,7 @@ const (
 	fieldGo         = "// in the status struct\nObservedGeneration int64 `json:\"observedGeneration,omitempty\"`"
 	subresourceYAML = "subresources: {status: {}}"
 	subresourceGo   = "// above the kind's type\n// +kubebuilder:subresource:status"
-	longestEcho     = 60 // of a name or type from the CRD, in a message
+	maxEchoLength   = 60 // of a name or type from the CRD, in a message
 )
 
 var addSubresource = Addition{"the status subresource", subresourceYAML,
@@ -159,7 +159,7 @@ func nameDeclaredType(v object.Version, f *Violation) {
 	case field.Type == "":
 		f.Message += " (it has no type)"
 	default:
-		f.Message += fmt.Sprintf(" (its type is %s)", safetext.Clip(field.Type, longestEcho))
+		f.Message += fmt.Sprintf(" (its type is %s)", safetext.Clip(field.Type, maxEchoLength))
 	}
 }
 
@@ -168,7 +168,7 @@ func nameNearMiss(v object.Version, f *Violation) {
 	for _, hint := range []string{"observedgen", "generation"} {
 		i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), hint) })
 		if i >= 0 {
-			f.Message += fmt.Sprintf(" (status.%s is close, but clients read only the exact name)", safetext.Clip(names[i], longestEcho))
+			f.Message += fmt.Sprintf(" (status.%s is close, but clients read only the exact name)", safetext.Clip(names[i], maxEchoLength))
 			return
 		}
 	}

@@ -53,10 +53,10 @@ type Event struct {
 func (e Event) build(instance string) *eventsv1.Event {
 	o := e.Object
 	digest := sha256.Sum256([]byte(o.UID + "/" + e.Reason + "/" + e.Occasion))
-	const longestPrefix = 200 // of the 253 characters that a name may have
-	const longestNote = 480   // of 1,024 bytes, as the correlation ID may take over 500
+	const maxPrefixLength = 200 // of the 253 characters that a name may have
+	const maxNoteLength = 480   // of 1,024 bytes, as the correlation ID may take over 500
 	note := safetext.Line(e.Note)
-	prefix := strings.TrimRight(o.Name[:min(len(o.Name), longestPrefix)], ".-")
+	prefix := strings.TrimRight(o.Name[:min(len(o.Name), maxPrefixLength)], ".-")
 	event := &eventsv1.Event{
 		ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", prefix, digest[:8]), Namespace: cmp.Or(o.Namespace, metav1.NamespaceDefault)},
 		Regarding: corev1.ObjectReference{
@@ -69,7 +69,7 @@ func (e Event) build(instance string) *eventsv1.Event {
 		Action:              "Monitor",
 		Type:                corev1.EventTypeNormal,
 		Reason:              e.Reason,
-		Note:                strings.ToValidUTF8(note[:min(len(note), longestNote)], ""),
+		Note:                strings.ToValidUTF8(note[:min(len(note), maxNoteLength)], ""),
 	}
 	if e.Warning {
 		event.Type = corev1.EventTypeWarning

@@ -26,8 +26,8 @@ func TestAnEventIsValidWhateverItsObject(t *testing.T) {
 	if problems := validation.IsDNS1123Subdomain(event.Name); len(problems) > 0 {
 		t.Errorf("name %s: %v", event.Name, problems)
 	}
-	const longestNote = 1024
-	if event.Namespace != "default" || len(event.Note) > longestNote || strings.ContainsAny(event.Note, "\n\x1b") {
+	const maxNoteLength = 1024
+	if event.Namespace != "default" || len(event.Note) > maxNoteLength || strings.ContainsAny(event.Note, "\n\x1b") {
 		t.Errorf("namespace %q, note %q", event.Namespace, event.Note)
 	}
 }

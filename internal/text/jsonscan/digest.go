@@ -97,7 +97,8 @@ func (h *hasher) object() (hash uint64, emptied bool) {
 	for h.at++; h.next() != '}'; members++ {
 		name := h.text()
 		nameHash, ignored := hashText(name), h.ignores(name)
-		if value, emptied := h.value(); !ignored && !emptied {
+		value, emptied := h.value()
+		if !ignored && !emptied {
 			sum += mix(nameHash, value)
 			counted++
 		}

@@ -19,7 +19,8 @@ func PlainlyDiffer(a, b []byte) bool {
 	if at == len(a) || at == len(b) {
 		return false
 	}
-	if inString := countQuotes(a[:at])%2 == 1; !inString {
+	inString := countQuotes(a[:at])%2 == 1
+	if !inString {
 		return a[at] > ' ' && b[at] > ' '
 	}
 	const longestEscape = len(`\ud83d\ude00`)

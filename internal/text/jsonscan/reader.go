@@ -118,7 +118,8 @@ func (r *Reader) Members() iter.Seq[[]byte] {
 // name reads a member's name and its colon.
 func (r *Reader) name() []byte {
 	quoted := r.Raw()
-	if colon, c := nextToken(r.src, r.at); c == ':' && quoted[0] == '"' {
+	colon, c := nextToken(r.src, r.at)
+	if c == ':' && quoted[0] == '"' {
 		name := Unquote(quoted)
 		r.at, r.path[len(r.path)-1].name = colon+1, name
 		return name
@@ -242,7 +243,8 @@ func (r *Reader) enter(begin jsontext.Kind, description string) bool {
 		return false
 	}
 	bracket, _ := nextToken(r.src, r.at)
-	if r.at, r.path = bracket+1, append(r.path, step{}); len(r.path) > maxDepth {
+	r.at, r.path = bracket+1, append(r.path, step{})
+	if len(r.path) > maxDepth {
 		r.fail()
 	}
 	return r.syntax == nil

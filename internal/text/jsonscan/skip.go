@@ -27,7 +27,8 @@ func byteAt(src []byte, at int) byte {
 // nextToken passes over white space.
 func nextToken(src []byte, at int) (offset int, first byte) {
 	for ; uint(at) < uint(len(src)); at++ {
-		if c := src[at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+		c := src[at]
+		if c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return at, c
 		}
 	}
@@ -72,7 +73,8 @@ func skipContainer(src []byte, at, depth int, closing byte) int {
 			}
 			at++
 		}
-		if at, next = nextToken(src, skipValue(src, at, depth)); next == closing {
+		at, next = nextToken(src, skipValue(src, at, depth))
+		if next == closing {
 			return at + 1
 		} else if next != ',' {
 			return invalid

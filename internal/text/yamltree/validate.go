@@ -75,7 +75,8 @@ func (v *validator) expand(alias *yaml.Node) extent {
 	if !complete {
 		v.refuse(alias, fmt.Errorf("the alias *%s is inside its own anchor, or in another document", alias.Value))
 	}
-	if v.aliasBytes += size.bytes; v.aliasBytes > MaxAliasBytes {
+	v.aliasBytes += size.bytes
+	if v.aliasBytes > MaxAliasBytes {
 		v.refuse(alias, ErrAliasExpansion)
 	}
 	return size

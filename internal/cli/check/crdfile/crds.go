@@ -77,7 +77,8 @@ func read(item manifest.Item) (CRD, *manifest.Problem) {
 	}
 	crd := CRD{parsed, item, map[string]int{}}
 	for i, version := range crd.Versions {
-		if _, repeated := crd.indexes[version.Name]; repeated || version.Name == "" { // Findings name their version.
+		_, repeated := crd.indexes[version.Name]
+		if repeated || version.Name == "" { // Findings name their version.
 			return CRD{}, item.Blame(errors.New("each version needs a name of its own"), "spec", "versions", strconv.Itoa(i))
 		}
 		crd.indexes[version.Name] = i

@@ -51,7 +51,8 @@ func firstFreeKey(parent, wanted *yaml.Node, path []string) (free []string, valu
 		return nil, nil
 	}
 	first := yamltree.Members(wanted)[0]
-	if existing := yamltree.Find(parent, first.Name).Value; !yamltree.IsNull(existing) {
+	existing := yamltree.Find(parent, first.Name).Value
+	if !yamltree.IsNull(existing) {
 		return firstFreeKey(existing, first.Value, append(path, first.Name))
 	}
 	return append(path, first.Name), first.Value
@@ -60,7 +61,8 @@ func firstFreeKey(parent, wanted *yaml.Node, path []string) (free []string, valu
 // obstacle returns why an addition would break the CRD or its objects.
 func obstacle(entry, addition *yaml.Node) error {
 	root := yamltree.Find(entry, "schema", "openAPIV3Schema").Value
-	switch status := yamltree.Find(root, "properties", "status").Value; {
+	status := yamltree.Find(root, "properties", "status").Value
+	switch {
 	case !yamltree.IsMapping(root):
 		return errors.New("the version has no schema to add to")
 	case yamltree.Find(addition, "subresources", "status").Key != nil:
@@ -75,7 +77,8 @@ func obstacle(entry, addition *yaml.Node) error {
 
 func refusesProperties(name string, schema *yaml.Node) error {
 	additional := yamltree.Find(schema, "additionalProperties").Value
-	switch declared := yamltree.Find(schema, "type").Text(); {
+	declared := yamltree.Find(schema, "type").Text()
+	switch {
 	case !yamltree.IsMapping(schema):
 		return fmt.Errorf("%s has an empty schema", name)
 	case declared != "object" && declared != "", yamltree.IsTrue(yamltree.Find(schema, "x-kubernetes-int-or-string").Value):
