@@ -206,8 +206,8 @@ func TestTheCommandThatFreesAnObject(t *testing.T) {
 	if got.Command != want || got.RestartsPods {
 		t.Errorf("got %+v, want %s", got, want)
 	}
-	if freed.changesSpec = true; !freed.describe([]*summary{{}}, nil).RestartsPods || freed.describe(nil, nil).RestartsPods {
-		t.Error("a change of the spec should count as a restart where there is a workload, and only there")
+	if !freed.describe([]*summary{{podAnnotations: digests{"example.com/id": 1}}}, nil).RestartsPods {
+		t.Error("a key that a pod template holds is taken off with no warning")
 	}
 }
 

@@ -18,8 +18,6 @@ type lock struct {
 	keys []string // taking these off frees it
 	// putBack is true if the webhook would undo that, until the kind is no longer stamped.
 	putBack bool
-	// changesSpec is true if another webhook then changes the spec.
-	changesSpec bool
 }
 
 // findLocks tries every object that holds a key, once a sample has shown a reason to: each needs a
@@ -50,7 +48,7 @@ func (t *dryRunner) explainByLock(ctx context.Context, o *summary, denied error)
 		reply, err := t.send(ctx, o, removing(keys...))
 		stays := func(key string) bool { return reply.Metadata.Annotations[key] != "" }
 		if err == nil && !slices.ContainsFunc(keys, stays) {
-			return &lock{denial: denial{o, denied}, keys: keys, changesSpec: reply.Object.Generation > o.generation}
+			return &lock{denial: denial{o, denied}, keys: keys}
 		}
 		if t.viaWebhook && t.freedIfOwned(ctx, o, keys) {
 			return &lock{denial: denial{o, denied}, keys: keys, putBack: true}
@@ -102,7 +100,7 @@ func (l lock) describe(workloads []*summary, clusterFlags []string) lockedObject
 		words = append(words, "-n", o.Namespace)
 	}
 	words = append(words, clusterFlags...)
-	restarts := l.changesSpec && len(workloads) > 0
+	restarts := false
 	for _, key := range l.keys {
 		words = append(words, key+"-")
 		restarts = restarts || slices.ContainsFunc(workloads, func(w *summary) bool { return w.podAnnotations.has(key) })
