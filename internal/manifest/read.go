@@ -1,16 +1,12 @@
 package manifest
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"math"
-	"reflect"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -61,9 +57,8 @@ func (i Item) object() (Object, *Problem) {
 	}
 	data := i.JSON()
 	metadata, err := object.ParseMetadata(data)
-	if mismatch, found := errors.AsType[*json.SemanticError](err); found {
-		wanted := map[reflect.Kind]string{reflect.String: "a string", reflect.Int64: "an integer", reflect.Bool: "true or false", reflect.Slice: "an array"}
-		return Object{}, i.Blame(fmt.Errorf("this is not a Kubernetes object: %s is not %s", mismatch.JSONPointer, cmp.Or(wanted[mismatch.GoType.Kind()], "an object")))
+	if err != nil {
+		return Object{}, i.Blame(fmt.Errorf("this is not a Kubernetes object: %w", err))
 	}
 	return Object{i.PlaceOf(), i.GroupVersionKind(), metadata, data}, nil
 }
