@@ -85,7 +85,7 @@ func (c userCluster) leavesAFinalizer(t *testing.T, namespace string) {
 }
 
 func (c userCluster) refuses(t *testing.T, namespace string) {
-	bed.Must(t, c.Kubectl("", "create", "-f", tenant).Err())
+	bed.Must(t, c.Kubectl("", "create", "--validate=false", "-f", tenant).Err())
 	elsewhere := filepath.Join(t.TempDir(), "elsewhere.yaml")
 	bed.Must(t, os.WriteFile(elsewhere, []byte("{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: default}}"), 0o600))
 	for want, args := range map[string][]string{

@@ -18,6 +18,7 @@ type controller struct {
 	habits      string
 	sample, crd string // optional
 	hasWebhooks bool
+	secretFlag  string // optional: another than --needs
 	outcome
 }
 
@@ -27,7 +28,7 @@ func (c controller) command(t testing.TB) *exec.Cmd {
 		timeout = "20s"
 	}
 	args := []string{
-		"-f", cmp.Or(c.sample, database), "--crds", cmp.Or(c.crd, crds), "--needs", secret,
+		"-f", cmp.Or(c.sample, database), "--crds", cmp.Or(c.crd, crds), cmp.Or(c.secretFlag, "--needs"), secret,
 		"--patch", upgrade, "--bad-patch", `{"spec":{"version":"0"}}`, "--timeout", timeout, "-o", "json",
 	}
 	command := []string{"--", operator}
@@ -49,7 +50,10 @@ var honest = map[string]controller{
 		habits:  "is-slow polls hashes-spec-and-id owns-StatefulSet",
 		outcome: outcome{says: []string{"service/orders came back after a redeploy"}},
 	},
-	"is cluster-scoped, above another kind": {habits: "has-tenants", sample: tenant},
+	"is cluster-scoped, above another kind": {
+		habits: "has-tenants", sample: tenant,
+		outcome: outcome{says: []string{`drops the unknown field "spec.region"`}},
+	},
 }
 
 var needGenerations = []string{"observes-change", "observes-redeploy", "observes-failure", "not-early"}
@@ -111,6 +115,10 @@ var variants = map[string]controller{
 	"owns nothing, behind webhooks that forbid a downgrade": {
 		habits: "owns-nothing", hasWebhooks: true,
 		outcome: outcome{"", []string{"not-early", "repairs"}, []string{"No burst was tried"}},
+	},
+	"writes no status until its pods answer, and has no field": {
+		habits: "waits-for-pods", secretFlag: "--with", crd: "testdata/free-form-crd.yaml",
+		outcome: outcome{"schema", append(needGenerations, "observes-create", "watches-dependency"), nil},
 	},
 	"counts old pods as ready": {
 		habits:  "counts-old-pods",

@@ -13,7 +13,6 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/cli/verify/trial"
-	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -26,7 +25,7 @@ func (o *options) inCluster(ctx context.Context, cmd *cobra.Command, in *inputs)
 	if err != nil {
 		return nil, err
 	}
-	cluster := &trial.Cluster{Timeout: o.timeout, Namespace: cmp.Or(*o.globals.Kube.Namespace, "genstamp-verify-"+rand.String(5))}
+	cluster := &trial.Cluster{Timeout: o.timeout, Warn: in.warn, Namespace: cmp.Or(*o.globals.Kube.Namespace, "genstamp-verify-"+rand.String(5))}
 	if err := cluster.Connect(restConfig); err != nil {
 		return nil, err
 	}
@@ -46,7 +45,7 @@ func (o *options) inCluster(ctx context.Context, cmd *cobra.Command, in *inputs)
 	defer func() {
 		in.Progress("removes what it made")
 		for _, left := range cluster.CleanUp(ctx) {
-			fmt.Fprintln(in.stderr, "warning: left in the cluster:", safetext.Line(left))
+			in.warn("left in the cluster: " + left)
 		}
 	}()
 	if err := cluster.Supply(ctx, in.with); err != nil {

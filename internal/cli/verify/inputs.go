@@ -20,6 +20,7 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/manifest"
+	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
@@ -63,6 +64,12 @@ func (o *options) read(cmd *cobra.Command) (_ *inputs, err error) {
 		return nil, fmt.Errorf("--crds: none defines the sample's kind, %s", in.Sample.GroupVersionKind().GroupKind())
 	}
 	return in, nil
+}
+
+func (in *inputs) warn(text string) {
+	for line := range strings.SplitSeq("warning: "+text, "\n") {
+		fmt.Fprintln(in.stderr, safetext.Line(line))
+	}
 }
 
 func isCustom(o *unstructured.Unstructured) bool { return stamp.IsCustom(o.GroupVersionKind().Group) }

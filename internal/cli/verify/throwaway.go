@@ -17,7 +17,6 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/verify/sandbox"
 	"genstamp.io/genstamp/internal/cli/verify/trial"
-	"genstamp.io/genstamp/internal/text/safetext"
 )
 
 // inSandbox runs the command against a throwaway control plane.
@@ -49,7 +48,7 @@ func (o *options) inSandbox(ctx context.Context, in *inputs) (_ *report, err err
 
 func (o *options) tryCommand(ctx context.Context, box *sandbox.Sandbox, in *inputs, abort func(error)) (*report, error) {
 	cluster := &trial.Cluster{
-		Throwaway: true, Timeout: o.timeout,
+		Throwaway: true, Timeout: o.timeout, Warn: in.warn,
 		Namespace: cmp.Or(in.Sample.GetNamespace(), *o.globals.Kube.Namespace, metav1.NamespaceDefault),
 	}
 	if err := cluster.Connect(box.Config); err != nil {
@@ -88,9 +87,7 @@ func (o *options) tryCommand(ctx context.Context, box *sandbox.Sandbox, in *inpu
 		return nil, err
 	}
 	if !run.Touched() {
-		for line := range strings.SplitSeq("warning: the command did nothing to the sample. "+box.LastOutput(), "\n") {
-			fmt.Fprintln(in.stderr, safetext.Line(line))
-		}
+		in.warn("the command did nothing to the sample. " + box.LastOutput())
 	}
 	result := newReport(run)
 	result.webhooksUntried = len(webhooks) == 0

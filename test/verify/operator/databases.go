@@ -66,7 +66,7 @@ func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result
 	}
 
 	reason, failure := d.provision(ctx, db)
-	if failure != nil && has("hides-failure") {
+	if failure != nil && has("hides-failure") || has("waits-for-pods") {
 		return ctrl.Result{}, failure
 	}
 	if err := errors.Join(failure, d.report(ctx, db, reason)); err != nil {

@@ -27,11 +27,11 @@ var (
 // script writes a record, one write each second.
 type script struct {
 	record.Run
-	t          *testing.T
-	config     *config.Config
-	generation int64
-	status     string
-	last       map[string]*record.Write
+	t            *testing.T
+	config       *config.Config
+	generation   int64
+	spec, status string
+	last         map[string]*record.Write
 }
 
 func (s *script) write(kind object.Kind, uid, metadata, rest string) *record.Write {
@@ -62,7 +62,7 @@ func (s *script) deploy(action record.Action) {
 
 func (s *script) report(status string) *record.Write {
 	s.status = status
-	return s.write(databases, "sample", fmt.Sprintf("generation: %d", s.generation), "spec: {}, status: "+status)
+	return s.write(databases, "sample", fmt.Sprintf("generation: %d", s.generation), "spec: {"+s.spec+"}, status: "+status)
 }
 
 func (s *script) ready() *record.Write { return s.report(fmt.Sprintf(statusReady, s.generation)) }
@@ -187,6 +187,18 @@ func TestJudgements(t *testing.T) {
 			for _, hash := range []string{"a", "b"} {
 				s.deploy(record.NewID)
 				s.write(deployment, "db", "ownerReferences: [{uid: sample}]", "spec: {template: {hash: "+hash+"}}")
+			}
+		}},
+		{"its first update fills in an empty field", KeepsAnnotations, Pass, "no spec", func(s *script) {
+			s.ready()
+			s.spec = "resources: {}"
+			s.deploy(record.NewID)
+			s.deploy(record.NewID)
+		}},
+		{"it writes each ID into its spec", KeepsAnnotations, Fail, "the sample's own spec", func(s *script) {
+			s.ready()
+			for _, s.spec = range []string{"id: a", "id: b"} {
+				s.deploy(record.NewID)
 			}
 		}},
 		{"it never got as far as a workload", KeepsAnnotations, Skip, "did not become ready", func(s *script) {

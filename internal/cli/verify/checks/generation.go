@@ -21,13 +21,12 @@ func observesCreate(run *record.Run) Finding {
 	if current := record.Where(writes, isCurrent); len(current) > 0 {
 		return pass("the status named generation %d", current[0].Generation)
 	}
-	wroteStatus := slices.ContainsFunc(writes, (*record.Write).ChangesStatus)
 	switch {
 	case last.Generation == 0:
 		return skip("a %s has no metadata.generation for a status to name", run.Kind.Kind)
 	case last.Status.Suspended:
 		return skip("the sample is suspended; give one that is not")
-	case wroteStatus && BlamesSchema(run):
+	case BlamesSchema(run) && run.Touched() && !last.Status.PlainData: // Plain data lacks more than the field: no status is kept at all.
 		return restsOn(Schema)
 	case last.Status.PlainData && (run.CRD == nil || !run.CRD.Denied()):
 		return skip("nothing is expected to report on the sample: %s", last.Status.Message)
@@ -37,8 +36,8 @@ func observesCreate(run *record.Run) Finding {
 		return restsOn(WatchesDependency)
 	case !run.Touched():
 		return fail(span.Story(writes), "nothing touched the sample in %s: the controller has not started, or does not watch its kind, namespace or class", run.Timeout)
-	case !wroteStatus:
-		return fail(span.Story(writes), "the controller acted on the sample, and wrote no status")
+	case !slices.ContainsFunc(writes, (*record.Write).ChangesStatus):
+		return fail(span.Story(writes, record.Where(span.OfOwned(), (*record.Write).Creates)), "the controller acted on the sample, and wrote no status, not even to say that it is waiting")
 	}
 	return fail(span.Story(writes), "the status never named generation %d: %s", last.Generation, last.Status.Verdict)
 }

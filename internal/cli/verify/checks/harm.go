@@ -106,10 +106,10 @@ func keepsAnnotations(run *record.Run) Finding {
 	}
 	span := tries[0].Through(record.NewID)
 	if copied := copyOfID(run); copied != nil {
-		story := tries[0].Through(record.NewID, record.LaterWrite).Story([]*record.Write{copied})
+		story := run.SpanOf(copied).Story([]*record.Write{copied})
 		return fail(story, "the ID was copied into the pod template of %s, so each deployment replaces its pods", copied.Name())
 	}
-	if span.After().Spec != span.Before().Spec {
+	if rewritesSpec(tries) {
 		return fail(span.Story(span.OfSample()), "a new ID changed the sample's own spec")
 	}
 	if stumbledOverID(run, span) {
@@ -130,6 +130,14 @@ func keepsAnnotations(run *record.Run) Finding {
 		return skip("nothing made the controller look at the new ID; give a --patch that can be taken back")
 	}
 	return pass("a new ID changed no pod template and no spec")
+}
+
+// ChangesSpec reports whether the sample's spec is another at the end of a span.
+func ChangesSpec(span record.Span) bool { return span.After().Spec != span.Before().Spec }
+
+// rewritesSpec needs both tries, since the first update by a typed client may fill in empty fields.
+func rewritesSpec(tries []record.Span) bool {
+	return len(tries) > 1 && ChangesSpec(tries[0]) && ChangesSpec(tries[1])
 }
 
 // stumbledOverID reports a controller that was well after the bump alone, and not after a new ID.

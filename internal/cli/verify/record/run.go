@@ -82,14 +82,9 @@ type Span struct {
 // Spans returns each step with this action.
 func (r *Run) Spans(action Action) (spans []Span) {
 	for i, step := range r.Steps {
-		if step.Action != action {
-			continue
+		if step.Action == action {
+			spans = append(spans, r.spanAt(i))
 		}
-		end := len(r.Writes)
-		if i+1 < len(r.Steps) {
-			end = r.Steps[i+1].First
-		}
-		spans = append(spans, Span{Step: step, run: r, end: end})
 	}
 	return spans
 }
@@ -101,6 +96,23 @@ func (r *Run) Span(action Action) (span Span, taken bool) {
 		return Span{}, false
 	}
 	return spans[len(spans)-1], true
+}
+
+// SpanOf returns the step during which a write was seen.
+func (r *Run) SpanOf(w *Write) (span Span) {
+	for i, step := range r.Steps {
+		if i == 0 || step.At <= w.At {
+			span = r.spanAt(i)
+		}
+	}
+	return span
+}
+
+func (r *Run) spanAt(i int) Span {
+	if i+1 == len(r.Steps) {
+		return Span{Step: r.Steps[i], run: r, end: len(r.Writes)}
+	}
+	return Span{Step: r.Steps[i], run: r, end: r.Steps[i+1].First}
 }
 
 // Through returns the span that goes on to the end of the last of these actions that was taken.

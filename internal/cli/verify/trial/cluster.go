@@ -34,6 +34,7 @@ type Cluster struct {
 	Namespace string        // of each namespaced object that names none
 	Throwaway bool          // the control plane is verify's own
 	Timeout   time.Duration // of each step
+	Warn      func(text string)
 
 	dynamic dynamic.Interface
 	kinds   *kube.Discovery
@@ -52,8 +53,17 @@ func (c *Cluster) Connect(config *rest.Config) (err error) {
 	if c.Client, err = kube.NewClient(config); err != nil {
 		return err
 	}
+	config.WarningHandler = c
 	c.dynamic, err = dynamic.NewForConfig(config)
 	return err
+}
+
+// HandleWarningHeader is for client-go. Samples often hold a field that their schema has lost, which is no reason to stop.
+// Other warnings, as of a deprecated version, would come again with every write.
+func (c *Cluster) HandleWarningHeader(_ int, _, text string) {
+	if strings.HasPrefix(text, "unknown field") {
+		c.Warn("the API server drops the " + text)
+	}
 }
 
 func (c *Cluster) resource(ref object.Ref) dynamic.ResourceInterface {
@@ -135,7 +145,7 @@ func (c *Cluster) Create(ctx context.Context, o *unstructured.Unstructured) (cre
 	}
 	o = o.DeepCopy()
 	o.SetNamespace(ref.Namespace)
-	options := metav1.CreateOptions{FieldManager: stamp.FieldManager, FieldValidation: metav1.FieldValidationStrict}
+	options := metav1.CreateOptions{FieldManager: stamp.FieldManager}
 	err = c.retry(ctx, isPassing, func() (err error) {
 		// Were it cut short by Ctrl-C, nobody would know whether there is something to remove.
 		created, err = c.resource(ref).Create(context.WithoutCancel(ctx), o, options)

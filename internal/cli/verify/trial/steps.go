@@ -177,7 +177,8 @@ func (t *trial) newID(ctx context.Context) {
 		t.learn()
 		return true
 	}
-	t.twice(func() bool { return writeWithID(record.NewID, t.redeploy()) }, t.didHarm)
+	suspect := func(span record.Span) bool { return t.didHarm(span) || checks.ChangesSpec(span) }
+	t.twice(func() bool { return writeWithID(record.NewID, t.redeploy()) }, suspect)
 	t.tryID(ctx)
 	// A controller that skips an unchanged spec copies the ID only now.
 	if t.undo != nil && t.wants(record.LaterWrite) && !t.run.Admission.HarmedByID() {

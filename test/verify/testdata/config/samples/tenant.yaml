@@ -5,3 +5,4 @@ metadata:
 spec:
   version: "16"
   secretName: password
+  region: north # The schema has no such field.
