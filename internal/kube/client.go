@@ -56,6 +56,7 @@ type Query struct {
 	Kind object.Kind
 	object.Key
 	Selector     string // of labels
+	Fields       string // a field selector, where there is no Name
 	MetadataOnly bool   // the API server sends nothing else
 }
 
@@ -63,7 +64,8 @@ func (q Query) collection(request *rest.Request, metadataKind string, options me
 	if q.MetadataOnly {
 		request.SetHeader("Accept", "application/json;as="+metadataKind+";g=meta.k8s.io;v=v1,application/json")
 	}
-	if options.LabelSelector = q.Selector; q.Name != "" {
+	options.LabelSelector, options.FieldSelector = q.Selector, q.Fields
+	if q.Name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector("metadata.name", q.Name).String()
 	}
 	return address(request, q.Kind, q.Namespace).SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)

@@ -21,6 +21,7 @@ type jsonObject struct {
 	DeployedBy    string              `json:"deployedBy"` // who gave it CorrelationID
 	Superseded    bool                `json:"superseded"`
 	Replaced      bool                `json:"replaced"`
+	Cause         string              `json:"cause,omitempty"`
 	Children      []jsonObject        `json:"children"`
 }
 
@@ -29,10 +30,12 @@ func (r *report) writeJSON(w io.Writer) error {
 	for i, root := range r.roots {
 		objects[i].Superseded = r.membershipOf(root) == release.Superseded
 		objects[i].Replaced = r.isReplaced(root)
+		objects[i].Cause = r.causes[i].Text
 	}
 	return output.JSON(w, struct {
 		Objects []jsonObject `json:"objects"`
-	}{objects})
+		Cause   string       `json:"cause,omitempty"`
+	}{objects, release.FirstCause(r.causes)})
 }
 
 func jsonObjects(nodes []*release.Node) []jsonObject {

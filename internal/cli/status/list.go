@@ -46,6 +46,12 @@ func list(cmd *cobra.Command, cluster *factory.Cluster, reader *survey.Reader, a
 	if err := cmp.Or(reader.Judge(ctx, all), ctx.Err()); err != nil {
 		return err
 	}
+	for _, r := range reports {
+		if err := r.followAppliers(ctx, reader); err != nil {
+			return err
+		}
+		unlisted.Add(r.unlisted)
+	}
 	if len(all) == 0 && cluster.Namespace != "" && cluster.LacksNamespace(ctx, cluster.Namespace) {
 		return fmt.Errorf("there is no namespace %q", cluster.Namespace)
 	}

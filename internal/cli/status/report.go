@@ -1,6 +1,7 @@
 package status
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,31 @@ type report struct {
 	roots     []*release.Node
 	missing   error // what to say if there is no root
 	unlisted  survey.Unlisted
+	causes    []release.Cause // of each root
+}
+
+// followAppliers adds what they list, which may lie outside the namespace that was searched.
+func (r *report) followAppliers(ctx context.Context, reader *survey.Reader) error {
+	if !slices.ContainsFunc(release.All(r.roots), (*release.Node).IsApplier) {
+		return nil
+	}
+	unlisted, err := reader.Grow(ctx, survey.Everything, r.roots)
+	r.unlisted.Add(unlisted)
+	return err
+}
+
+func (r *report) findCauses(ctx context.Context, reader *survey.Reader) {
+	var places []int
+	var culprits []*release.Node
+	for i, root := range r.roots {
+		if worst := root.Worst(); !worst.Outcome.Passes() && !r.isReplaced(root) {
+			places, culprits = append(places, i), append(culprits, worst)
+		}
+	}
+	r.causes = make([]release.Cause, len(r.roots))
+	for n, cause := range reader.Causes(ctx, culprits) {
+		r.causes[places[n]] = cause
+	}
 }
 
 // result is the command's.

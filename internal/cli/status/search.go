@@ -33,9 +33,10 @@ func (s *search) look(ctx context.Context) (*report, error) {
 		err = s.lookByName(ctx, r)
 	} else {
 		index.Attach(r.roots)
-		err = s.reader.Judge(ctx, r.roots)
+		err = cmp.Or(s.reader.Judge(ctx, r.roots), r.followAppliers(ctx, s.reader))
 	}
 	r.roots = release.Prune(r.roots)
+	r.findCauses(ctx, s.reader)
 	return r, cmp.Or(ctx.Err(), err)
 }
 

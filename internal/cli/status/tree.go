@@ -15,6 +15,7 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -41,7 +42,12 @@ func (r *report) tree(now time.Time) string {
 			t.rows[i] = t.rows[i][1:]
 		}
 	}
-	return output.Table(heading, t.rows) + "\n" + r.summary() + "\n"
+	text := output.Table(heading, t.rows) + "\n" + r.summary() + "\n"
+	news := slices.DeleteFunc(slices.Clone(r.causes), func(c release.Cause) bool { return !c.IsNews })
+	for _, cause := range news[:min(len(news), survey.MostCauses)] {
+		text += output.Cause("", cause.Text)
+	}
+	return text
 }
 
 type tree struct {
@@ -52,7 +58,7 @@ type tree struct {
 func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
 	record := n.Snapshot.Record
 	state, age := string(n.Verdict.State), output.Blank
-	if needsNoGeneration(n) {
+	if needsNoGeneration(n) || state == "" {
 		state = output.Blank
 	}
 	if written := record.LastWrite.Time; !written.IsZero() {
@@ -96,13 +102,16 @@ func needsNoGeneration(n *release.Node) bool {
 
 func notes(n *release.Node) (notes []string) {
 	v := n.Verdict
-	if v.State != freshness.Current && v.State != freshness.Terminating && !needsNoGeneration(n) {
+	if v.State != "" && v.State != freshness.Current && v.State != freshness.Terminating && !needsNoGeneration(n) {
 		notes = append(notes, safetext.Line(strings.TrimPrefix(v.String(), string(v.State)+": ")))
 	}
 	why := cmp.Or(v.Message, v.Reason)
 	aboutAnOlderSpec := v.Resumed.State.IsBehind() && v.Evidence != health.NamesGeneration
 	if why != "" && v.Readiness != readiness.Ready && !aboutAnOlderSpec {
 		notes = append(notes, safetext.Clip(why, output.LongestMessage))
+	}
+	if alone := n.Alone(); alone != "" {
+		notes = append(notes, alone)
 	}
 	return notes
 }

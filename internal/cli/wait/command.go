@@ -6,22 +6,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 type command struct {
-	globals *cli.Globals
-	objects factory.Selection
-	flags   Flags
-	output  string
-	id      string
+	globals   *cli.Globals
+	objects   factory.Selection
+	flags     Flags
+	output    string
+	id        string
+	revisions []string
 }
 
 // Command returns genstamp wait.
@@ -36,6 +39,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 			"Exit codes: 0 done; 1 timed out, or an object failed or was replaced; 2 could not do the job, or a status names no generation\n" +
 			"(with --for=ready, only under --strict).",
 		Example: "  helm get manifest shop | genstamp wait -f - --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
+			"  genstamp wait kustomization/shop -n flux-system --for=ready --revision \"$(git rev-parse HEAD)\"\n" +
 			"  genstamp wait database/orders --for condition=Ready --timeout 10m\n  genstamp wait secret/orders-password --for=create",
 		RunE: c.run,
 	}
@@ -43,6 +47,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 	c.flags.Add(cmd)
 	cmd.Flags().StringVarP(&c.output, "output", "o", "text", "text or json")
 	cmd.Flags().StringVar(&c.id, "id", "", "wait for the objects of this release, as genstamp status finds them")
+	cmd.Flags().StringArrayVar(&c.revisions, "revision", nil, "with --for=ready, the `REVISION` that Flux or Argo CD must have applied: whole, or 7 or more digits of a commit or digest; may be repeated")
 	cmd.Flags().BoolP("all-namespaces", "A", false, "with --id, search every namespace, and the cluster-scoped kinds")
 	return cmd
 }
@@ -50,6 +55,9 @@ func Command(globals *cli.Globals) *cobra.Command {
 func (c *command) run(cmd *cobra.Command, args []string) error {
 	options, err := c.flags.Options(cmd)
 	if err := cmp.Or(err, c.check(cmd, args)); err != nil {
+		return err
+	}
+	if options.Goal.Revisions, err = c.parseRevisions(options.Goal); err != nil {
 		return err
 	}
 	options.JSON = c.output == "json"
@@ -75,7 +83,25 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	isApplier := func(t release.Target) bool { return applier.Is(t.Ref.Kind) }
+	if len(c.revisions) > 0 && !slices.ContainsFunc(targets, isApplier) {
+		return errors.New("--revision needs an applier to wait for, such as a Kustomization, a HelmRelease or an Application")
+	}
 	return Wait(cmd.Context(), cluster.Client, targets, options)
+}
+
+func (c *command) parseRevisions(goal release.Goal) (revisions []applier.Revision, err error) {
+	if len(c.revisions) > 0 && !goal.Ready {
+		return nil, errors.New("--revision needs --for=ready")
+	}
+	for _, text := range c.revisions {
+		revision, err := applier.ParseRevision(text)
+		if err != nil {
+			return nil, fmt.Errorf("--revision: %w", err)
+		}
+		revisions = append(revisions, revision)
+	}
+	return revisions, nil
 }
 
 func (c *command) check(cmd *cobra.Command, args []string) error {

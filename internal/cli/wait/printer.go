@@ -19,14 +19,15 @@ type printer struct {
 	Options
 
 	gate   *release.Gate
-	told   []release.Result // of each root
+	told   []release.Result                // of each root
+	causes map[*release.Root]release.Cause // once the wait is over
 	warned map[string]bool
 	live   bool
 	block  string // as it is on the screen
 }
 
 func newPrinter(gate *release.Gate, options Options) *printer {
-	return &printer{Options: options, gate: gate, warned: map[string]bool{}, told: make([]release.Result, len(gate.Roots)), live: output.IsTerminal(options.Log)}
+	return &printer{Options: options, gate: gate, causes: map[*release.Root]release.Cause{}, warned: map[string]bool{}, told: make([]release.Result, len(gate.Roots)), live: output.IsTerminal(options.Log)}
 }
 
 func describe(root *release.Root) string { return root.Ref.String() + ": " + safetext.Line(root.Why) }
@@ -60,10 +61,19 @@ func (p *printer) warn(unlisted survey.Unlisted, forest []*release.Node) {
 		p.line(p.Log, warning)
 	}
 	for _, root := range forest {
-		if warning := root.CopyWarning(); warning != "" && !p.warned[warning] {
-			p.warned[warning] = true
-			p.line(p.Log, warning)
+		p.once(root.CopyWarning())
+		for _, n := range release.All(root.Children) {
+			if alone := n.Alone(); alone != "" {
+				p.once(fmt.Sprintf("note: %s: %s", n.Ref, alone))
+			}
 		}
+	}
+}
+
+func (p *printer) once(text string) {
+	if text != "" && !p.warned[text] {
+		p.warned[text] = true
+		p.line(p.Log, text)
 	}
 }
 
@@ -73,11 +83,16 @@ func (p *printer) line(w io.Writer, text string) {
 }
 
 func (p *printer) list(heading string, outcomes ...release.Outcome) {
+	lastCause := ""
 	for i, root := range p.gate.With(outcomes...) {
 		if i == 0 {
 			p.line(p.Log, heading+":")
 		}
 		p.line(p.Log, "  "+describe(root))
+		if cause := p.causes[root]; cause.IsNews && cause.Text != lastCause { // One applier may hold up many objects.
+			lastCause = cause.Text
+			fmt.Fprint(p.Log, output.Cause("    ", cause.Text))
+		}
 	}
 }
 

@@ -54,6 +54,7 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 		w.changes()
 		elapsed := time.Since(options.Started)
 		if w.passes() || w.gate.Outcome() >= release.Failed || elapsed >= options.Timeout || ctx.Err() != nil {
+			w.findCauses(ctx)
 			return w.conclude(ctx.Err() != nil)
 		}
 		w.progress(elapsed)
@@ -65,14 +66,17 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 type waiter struct {
 	*printer
 
+	client   *kube.Client
 	reader   *survey.Reader
 	refs     []object.Ref
 	unstable time.Duration // what is left of --stable-for
 }
 
 func newWaiter(client *kube.Client, targets []release.Target, options Options) *waiter {
-	w := &waiter{printer: newPrinter(release.NewGate(targets, options.Goal), options)}
-	w.reader = survey.NewReader(client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0})
+	w := &waiter{printer: newPrinter(release.NewGate(targets, options.Goal), options), client: client}
+	w.reader = survey.NewReader(client, survey.Options{
+		Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0, Addresses: options.Goal.Address,
+	})
 	for _, t := range targets {
 		w.refs = append(w.refs, t.Ref)
 	}
@@ -85,16 +89,15 @@ func (w *waiter) passes() bool { return w.gate.Outcome().Passes() && w.unstable 
 func (w *waiter) look(ctx context.Context) (hasTrees bool) {
 	observations := w.reader.Observe(ctx, w.refs, w.gate.Needs)
 	w.gate.Judge(observations, time.Now())
-	forest := w.gate.Forest()
-	if len(forest) > 0 {
-		depth := survey.WhatCounts
-		if w.Goal.FailFast {
-			depth = survey.DownToPods
-		}
-		unlisted, err := w.reader.Grow(ctx, depth, forest)
-		w.gate.Weigh(err)
-		w.warn(unlisted, forest)
+	awaited := w.gate.AwaitedAppliers()
+	w.gate.Blame(awaited, w.reader.Observe(ctx, awaited, nil))
+	forest, depth := w.gate.Forest(), survey.WhatCounts
+	if w.Goal.FailFast {
+		depth = survey.DownToPods
 	}
+	unlisted, err := w.reader.Grow(ctx, depth, forest)
+	w.gate.Weigh(err)
+	w.warn(unlisted, forest)
 	w.unstable = w.gate.Unstable(time.Now())
 	return len(forest) > 0
 }
@@ -111,7 +114,7 @@ func (w *waiter) conclude(interrupted bool) error {
 	p.erase()
 	gate := p.gate
 	if p.JSON {
-		if err := writeJSON(p.Out, gate); err != nil {
+		if err := writeJSON(p.Out, gate, p.causes); err != nil {
 			return err
 		}
 	}

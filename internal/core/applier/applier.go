@@ -28,12 +28,21 @@ type Status struct {
 	Suspended   bool
 	// Holds is what keeps it from being ready although Present is applied, or "".
 	Holds string
+	// Blocked is what it waits for before its next try, such as a dependency, or "".
+	Blocked string
+	// ChecksHealth says that it has written the objects of Present, and waits or has waited in vain for their health.
+	ChecksHealth bool
 }
 
 // Listed names an object, which need not exist.
 type Listed struct {
 	Group, Version, Kind string // Version may be empty
 	object.Key
+}
+
+// Ref returns the object's reference, whose kind is yet to be looked up.
+func (l Listed) Ref() object.Ref {
+	return object.Ref{Kind: object.Kind{Group: l.Group, Version: l.Version, Kind: l.Kind}, Key: l.Key}
 }
 
 // Attempt is an applier's work on one state of its sources.
@@ -64,8 +73,17 @@ var formats = map[string]func(*object.Document) *Status{
 	"application":   readApplication,
 }
 
-// Is reports whether a kind is an applier.
-func Is(kind object.Kind) bool { return catalogue.AppliesObjects.OfKind(kind.Resource()) != nil }
+// Is reports whether a kind is an applier. It needs only the kind's group and name.
+func Is(kind object.Kind) bool {
+	return slices.ContainsFunc(catalogue.AppliesObjects.Facts(), func(fact catalogue.Fact) bool {
+		return fact.Applier.Kind == kind.Kind && groupOf(fact) == kind.Group
+	})
+}
+
+func groupOf(fact catalogue.Fact) string {
+	_, group, _ := strings.Cut(fact.Kinds[0], ".")
+	return group
+}
 
 // Read returns an object's status as an applier, or nil if its kind is none.
 func Read(kind object.Kind, d *object.Document) *Status {
@@ -117,8 +135,7 @@ func namedBy(fact catalogue.Fact, valueOf func(key string) string) *Listed {
 	if key.Name == "" || key.Namespace == "" {
 		return nil
 	}
-	_, group, _ := strings.Cut(fact.Kinds[0], ".")
-	return &Listed{Group: group, Kind: fact.Applier.Kind, Key: key}
+	return &Listed{Group: groupOf(fact), Kind: fact.Applier.Kind, Key: key}
 }
 
 // attemptAt leaves out the revisions that a status does not have.

@@ -105,7 +105,7 @@ func TestTheStagesOfAHelmRelease(t *testing.T) {
 		{"", tested, "failed 2.0.0: its Helm tests failed"},
 		{"test: {ignoreFailures: true}", tested, "applied 2.0.0"},
 	} {
-		if got, _ := Log(nil).Earlier(read(t, helmReleases, c.spec, release("3.0.0", c.history)), "2.0.0"); describe(got) != c.want {
+		if got, _ := read(t, helmReleases, c.spec, release("3.0.0", c.history)).Earlier("2.0.0"); describe(got) != c.want {
 			t.Errorf("%s: got %s, want %s", c.history, describe(got), c.want)
 		}
 	}
@@ -255,18 +255,18 @@ func TestTheLogKeepsWhatAStatusForgets(t *testing.T) {
 	look := func(status string) *Status {
 		s := read(t, kustomizations, "", status)
 		log = log.With(s)
-		return s
+		return log.Complete(s)
 	}
 	const failure = "failed b: BuildFailed: one\ntwo"
 	look(kustomization("b", "a", notReady("BuildFailed")))
-	if got := describe(log.Present(look(kustomization("b", "a", isUnknown)))); got != failure {
+	if got := describe(look(kustomization("b", "a", isUnknown)).Present); got != failure {
 		t.Errorf("while it tries again, it is %s", got)
 	}
 	reverted := look(kustomization("c", "c", isReady))
-	if got, _ := log.Earlier(reverted, "b"); describe(got) != failure {
+	if got, _ := reverted.Earlier("b"); describe(got) != failure {
 		t.Errorf("after a revert, it is %s", describe(got))
 	}
-	if _, found := log.Earlier(reverted, "d"); found {
+	if _, found := reverted.Earlier("d"); found {
 		t.Error("a revision that never came was found")
 	}
 }

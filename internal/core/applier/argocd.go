@@ -164,6 +164,7 @@ func readApplication(d *object.Document) *Status {
 	}
 	stage, message := a.stage(spec)
 	s.Present = attemptAt(stage, message, revisions...)
+	s.ChecksHealth = stage != Applied && strings.Contains(message, "waiting for healthy state")
 	if a.OperationState.Phase != "" {
 		s.Past = append(s.Past, a.OperationState.attempt())
 	}

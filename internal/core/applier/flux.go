@@ -124,9 +124,11 @@ func readKustomization(d *object.Document) *Status {
 	revision := k.revisionInHand()
 	stage, message := k.stage(revision, d.Metadata.Generation)
 	s.Present = attemptAt(stage, message, revision, k.originOf(revision))
-	if stage == Applied && k.condition("Ready").Status == "False" {
-		s.Holds = k.activity()
+	ready := k.condition("Ready")
+	if ready.Status == "False" && stage != Failed {
+		s.Blocked = ready.String()
 	}
+	s.ChecksHealth = ready.Reason == "HealthCheckFailed" || strings.HasPrefix(k.condition("Reconciling").Message, "Running health checks")
 	source := spec.SourceRef
 	s.Sources = map[string]string{source.Kind + "/" + cmp.Or(source.Namespace, d.Metadata.Namespace) + "/" + source.Name: revision}
 	return s
@@ -236,6 +238,8 @@ func readHelmRelease(d *object.Document) *Status {
 	case ready.Status == "True" && nothingNew:
 		s.Present.Stage, s.Present.Message = Applied, ""
 	}
+	// Helm waits for what it has written, and its error says only that time ran out.
+	s.ChecksHealth = s.Present.Stage != Applied && version == latest.ChartVersion && latest.Status == "failed"
 	return s
 }
 

@@ -13,12 +13,12 @@ func (s *Status) Readiness(general readiness.Result) readiness.Result {
 	switch {
 	case general.Readiness == readiness.Failed:
 		return general
-	case s.Present.Stage == Applied && s.Holds == "":
+	case s.Present.Stage == Applied && s.Holds == "" && s.Blocked == "":
 		return readiness.Result{Readiness: readiness.Ready, Message: strings.TrimSuffix("applied "+s.Present.String(), " no revision")}
 	case general.Readiness == readiness.NotReady && general.Generation != 0: // Its Ready condition says why.
 		return general
 	}
 	const longestMessage = 512 // as for any condition
-	message := []rune(cmp.Or(s.Present.Message, s.Holds, "it is applying "+s.Present.String()))
+	message := []rune(cmp.Or(s.Present.Message, s.Holds, s.Blocked, "it is applying "+s.Present.String()))
 	return readiness.Result{Readiness: readiness.NotReady, Message: string(message[:min(len(message), longestMessage)])}
 }

@@ -74,27 +74,41 @@ func (l Log) With(s *Status) Log {
 	if s.Present.Stage == Applying {
 		return l
 	}
-	isSame := func(a Attempt) bool { return slices.Equal(a.Revisions, s.Present.Revisions) }
-	return append(Log{s.Present}, slices.DeleteFunc(slices.Clone(l), isSame)...)
+	return append(Log{s.Present}, slices.DeleteFunc(slices.Clone(l), s.Present.isOn)...)
 }
 
-// Present returns the applier's present attempt, which stays Failed while it is tried again.
-func (l Log) Present(s *Status) Attempt {
-	if s.Present.Stage == Applying && len(l) > 0 && l[0].Stage == Failed && slices.Equal(l[0].Revisions, s.Present.Revisions) {
-		return l[0]
+// Complete returns the status with what the log knows: its present attempt stays Failed while it is tried again,
+// and its past has the whole errors.
+func (l Log) Complete(s *Status) *Status {
+	complete := *s
+	if s.Present.Stage == Applying && len(l) > 0 && l[0].Stage == Failed && l[0].isOn(s.Present) {
+		complete.Present = l[0]
 	}
-	return s.Present
+	// The status may know of a later try than the log, which sees only some moments.
+	isOutdated := func(seen Attempt) bool {
+		i := slices.IndexFunc(s.Past, seen.isOn)
+		return i >= 0 && s.Past[i].Stage != seen.Stage
+	}
+	complete.Past = slices.Concat(slices.DeleteFunc(slices.Clone(l), isOutdated), s.Past)
+	return &complete
 }
+
+func (a Attempt) isOn(other Attempt) bool { return slices.Equal(a.Revisions, other.Revisions) }
 
 // Earlier returns how the last finished attempt on r ended.
-func (l Log) Earlier(s *Status, r Revision) (Attempt, bool) {
-	finished := func(a Attempt) bool { return a.Stage != Applying && a.Names(r) }
-	seen, remembered := slices.IndexFunc(l, finished), slices.IndexFunc(s.Past, finished)
-	switch {
-	case seen >= 0 && (remembered < 0 || s.Past[remembered].Stage == l[seen].Stage): // The log has the whole error.
-		return l[seen], true
-	case remembered >= 0:
-		return s.Past[remembered], true
+func (s *Status) Earlier(r Revision) (Attempt, bool) {
+	i := slices.IndexFunc(s.Past, func(a Attempt) bool { return a.Stage != Applying && a.Names(r) })
+	if i < 0 {
+		return Attempt{}, false
 	}
-	return Attempt{}, false
+	return s.Past[i], true
+}
+
+// IsAt reports whether the applier's present attempt is on r.
+func (s *Status) IsAt(r Revision) bool { return s.Present.Names(r) }
+
+// Knows reports whether the applier is at r, or has finished with it.
+func (s *Status) Knows(r Revision) bool {
+	_, finished := s.Earlier(r)
+	return finished || s.IsAt(r)
 }

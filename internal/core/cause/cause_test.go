@@ -46,12 +46,10 @@ func TestTheNewestWarningCounts(t *testing.T) {
 	for _, text := range []string{
 		`{type: Warning, reason: FailedMount, message: no secret, involvedObject: {uid: a}, eventTime: "2030-01-01T10:00:00.000000Z", series: {lastObservedTime: "2030-01-01T12:00:00.000000Z"}}`,
 		`{type: Warning, reason: FailedScheduling, involvedObject: {uid: a}, lastTimestamp: "2030-01-01T11:00:00Z", eventTime: null}`,
-		`{type: Normal, reason: Pulled, involvedObject: {uid: a}, lastTimestamp: "2030-01-01T13:00:00Z"}`,
 		`{type: Warning, reason: Unhealthy, involvedObject: {uid: b}, lastTimestamp: "2030-01-01T13:00:00Z"}`,
 	} {
-		if event, isWarning := ParseWarning(toJSON(t, text)); isWarning {
-			events = append(events, event)
-		}
+		event, _ := ParseEvent(toJSON(t, text))
+		events = append(events, event)
 	}
 	if got := OfEvents(events, "a"); got != (Cause{Warned, "FailedMount: no secret"}) {
 		t.Errorf("got %v", got)

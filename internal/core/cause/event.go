@@ -14,10 +14,9 @@ type Event struct {
 	Text  string
 }
 
-// ParseWarning reads a v1 Event, and reports whether it is a warning.
-func ParseWarning(data []byte) (Event, bool) {
+// ParseEvent reads a v1 Event. It takes whatever it can read, and so returns no error.
+func ParseEvent(data []byte) (Event, error) {
 	var e struct {
-		Type     string `json:"type"`
 		Reason   string `json:"reason"`
 		Message  string `json:"message"`
 		Involved struct {
@@ -36,7 +35,7 @@ func ParseWarning(data []byte) (Event, bool) {
 	if last.IsZero() {
 		last = e.Metadata.Created.Time
 	}
-	return Event{About: e.Involved.UID, Last: last, Text: join(e.Reason, e.Message)}, e.Type == "Warning"
+	return Event{About: e.Involved.UID, Last: last, Text: join(e.Reason, e.Message)}, nil
 }
 
 // OfEvents returns the newest warning about an object, or the zero value.

@@ -37,12 +37,18 @@ func (r *Root) hasOwnID(s *Snapshot) bool {
 // mayHaveExpired reports an object that is missing, perhaps because it has finished.
 func (r *Root) mayHaveExpired() bool { return r.expires && r.Answered && r.Snapshot == nil }
 
-func (r *Root) lacksID() bool { return !r.hasOwnID(r.Snapshot) && !r.mayHaveExpired() }
+// isFrozen reports an object that is there, and to which its applier is told not to bring the deployment-id.
+func (r *Root) isFrozen() bool {
+	s := r.Snapshot
+	return s != nil && r.deploymentID != "" && !r.hasOwnID(s) && (r.frozen || s.marks.Frozen)
+}
+
+func (r *Root) lacksID() bool { return !r.hasOwnID(r.Snapshot) && !r.mayHaveExpired() && !r.isFrozen() }
 
 // hasArrived reports whether the cluster has the object as its manifest describes it. One without a
 // deployment-id, as of a kind that must hold none, is taken to come with the others. So is one that may have come and gone.
 func (r *Root) hasArrived(a Arrival) bool {
-	if r.deploymentID == "" || r.mayHaveExpired() && r.last == nil {
+	if r.deploymentID == "" || r.isFrozen() || r.mayHaveExpired() && r.last == nil {
 		return a.Complete
 	}
 	return r.hasOwnID(r.Snapshot)
@@ -68,8 +74,11 @@ func (r *Root) isReplaced() bool {
 const restOfRelease = "it has no deployment-id, so it is judged once the rest of the release has arrived"
 
 func (r *Root) whyNotArrived() string {
-	if r.deploymentID == "" {
+	switch {
+	case r.deploymentID == "":
 		return restOfRelease
+	case r.isFrozen():
+		return "Flux is told not to update it, so it is judged once the rest of the release has arrived"
 	}
 	return fmt.Sprintf("deployment-id %s has not arrived: it has %s", r.deploymentID, cmp.Or(r.Snapshot.DeploymentID, "none"))
 }

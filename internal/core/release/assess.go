@@ -11,6 +11,8 @@ import (
 // Unanswered is said of a read that is still under way.
 const Unanswered = "the API server has not answered"
 
+const expired = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
+
 // assessment holds one root to a goal.
 type assessment struct {
 	*Root
@@ -78,6 +80,9 @@ func (a assessment) byLastReading() Result {
 	if !a.hasArrived(a.arrival) && !neverDecidable {
 		result = Result{NotReady, a.whyNotArrived()}
 	}
+	if result.Outcome == Done && !a.frozen && a.isFrozen() {
+		result = Result{Unverified, result.Why + ", but Flux is told not to update it"}
+	}
 	if id := a.Snapshot.Record.ID; id != "" && result.Outcome != Skipped {
 		result.Why += " [" + id + "]"
 	}
@@ -85,7 +90,6 @@ func (a assessment) byLastReading() Result {
 }
 
 func (a assessment) absent() Result {
-	const expired = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
 	applied := a.arrival.Complete && a.arrival.Begun
 	mayHaveRun := a.expires && applied && a.goal.Ready && !a.goal.Create
 	why := "not found"
@@ -133,7 +137,7 @@ func (a assessment) present(s *Snapshot) Result {
 		return Result{Done, "it exists"}
 	case !a.goal.asksOfStatus():
 		return Result{Skipped, needsNoAddress}
-	case !a.goal.Ready && a.InRelease && ReportsNothing(a.Ref.Kind, s.Object):
+	case !a.goal.Ready && a.isExempt(s):
 		return Result{Skipped, NoGeneration}
 	case v.PlainData && !askedOfPlainData:
 		return Result{Skipped, s.Unjudged}

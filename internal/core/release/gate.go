@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
 )
 
@@ -18,13 +19,17 @@ type Gate struct {
 	awaited      bool      // a deployment-id was missing at the last look
 	completeAt   time.Time // the earliest at which objects without one count as arrived
 	passingSince time.Time // zero while some root does not pass
+
+	now       time.Time              // of the last look
+	logs      map[string]applier.Log // by UID
+	firstSeen map[question]time.Time // of listed objects that name no generation
 }
 
 // NewGate returns a gate that has seen nothing yet.
 func NewGate(targets []Target, goal Goal) *Gate {
 	// To read a Secret for its ID would leave that in the audit log, so any other object's ID must do.
 	spareSecrets := !goal.Create && slices.ContainsFunc(targets, func(t Target) bool { return t.deploymentID != "" && !t.isSecret() })
-	g := &Gate{Goal: goal}
+	g := &Gate{Goal: goal, logs: map[string]applier.Log{}, firstSeen: map[question]time.Time{}}
 	for _, t := range targets {
 		if spareSecrets && t.isSecret() {
 			t.deploymentID = ""
@@ -43,18 +48,30 @@ func (g *Gate) Needs(root int, j *health.Judge) bool {
 
 // Judge takes an observation of each root, in their order, and gives each its Result.
 func (g *Gate) Judge(observations []Observation, now time.Time) {
+	g.now = now
 	for i, r := range g.Roots {
 		if !g.isFinal(r) {
-			r.observe(observations[i])
+			o := observations[i]
+			o.Snapshot = g.remember(o.Snapshot)
+			r.observe(o)
 		}
 	}
 	g.seeArrival(now)
 	for _, r := range g.Roots {
 		if !g.isFinal(r) {
 			r.track(g.Arrival, now)
+			r.culprit = nil
 			r.Result = assessment{r, g.Goal, g.Arrival, now.Sub(r.asked)}.result()
 		}
+		if g.judgesAsApplier(r) {
+			r.Result = g.holdRoot(r)
+		}
 	}
+}
+
+func (g *Gate) judgesAsApplier(r *Root) bool {
+	isRead := r.Snapshot != nil && r.Problem == nil && r.hasArrived(g.Arrival)
+	return g.Goal.Ready && isRead && r.Snapshot.Applier != nil && r.Outcome != Undecidable && !r.isReplaced()
 }
 
 // isFinal reports a root that is not looked at again. Only readiness and stability must hold for all at one time.
@@ -78,7 +95,7 @@ func (g *Gate) Forest() (forest []*Node) {
 	for _, r := range g.Roots {
 		r.Tree = nil
 		if g.Goal.asksOfTrees() && g.treeMatters(r) {
-			r.Tree = &Node{Ref: r.Ref, Snapshot: r.Snapshot, Verdict: r.Verdict(g.Goal), Outcome: r.Outcome, uid: r.Snapshot.UID}
+			r.Tree = r.node(g.Goal)
 			forest = append(forest, r.Tree)
 		}
 	}
@@ -92,6 +109,9 @@ func (g *Gate) treeMatters(r *Root) bool {
 	case r.Outcome.Passes():
 		return r.Ref.Kind.IsCustom() // A built-in kind answers for what it owns.
 	}
+	if status := r.Snapshot.Applier; status != nil && status.Present.Stage != applier.Applied {
+		return false
+	}
 	// Beneath a root that is behind, a failure may be that of the release before.
 	return g.Goal.FailFast && r.Outcome == NotReady && (r.Ref.Kind.IsCustom() || r.Ref.Kind.IsWorkload())
 }
@@ -99,24 +119,36 @@ func (g *Gate) treeMatters(r *Root) bool {
 // Weigh holds each root of the last Forest for the worst beneath it. Unread says why the trees may lack something that counts.
 func (g *Gate) Weigh(unread error) {
 	for _, r := range g.Roots {
-		if r.Tree == nil {
-			continue
+		if r.Tree != nil {
+			g.weigh(r, unread)
 		}
-		worst := r.Tree.Worst()
-		switch {
-		case worst.Outcome == Failed && g.Goal.FailFast:
-			r.Result = Result{Failed, worst.explainToOwner()}
-		case !r.Outcome.Passes():
-		case worst != r.Tree:
-			r.Result = Result{NotReady, worst.explainToOwner()}
-		case unread != nil:
-			r.Result = Result{NotReady, "what it owns cannot be read, trying again: " + unread.Error()}
-		}
+	}
+	g.holdForOtherRevisions()
+}
+
+func (g *Gate) weigh(r *Root, unread error) {
+	lost := g.weighListed(r.Tree, nil)
+	worst, unverified := cmp.Or(lost, r.Tree.Worst()), r.Tree.firstUnverified()
+	switch {
+	case lost != nil, worst.Outcome == Failed && g.Goal.FailFast:
+		r.Result, r.culprit = Result{Failed, worst.explainToOwner()}, worst
+	case !r.Outcome.Passes():
+	case worst != r.Tree:
+		r.Result, r.culprit = Result{NotReady, worst.explainToOwner()}, worst
+	case unread != nil:
+		r.Result = Result{NotReady, "what is beneath it cannot be read, trying again: " + unread.Error()}
+	case unverified != nil && r.Outcome == Done:
+		r.Result = Result{Unverified, unverified.explainToOwner()}
 	}
 }
 
-func (n *Node) explainToOwner() string {
-	return fmt.Sprintf("beneath it, %s: %s", n.Ref, explain(n.Snapshot, n.Verdict, n.Outcome))
+func (n *Node) explainToOwner() string { return fmt.Sprintf("beneath it, %s: %s", n.Ref, n.explain()) }
+
+func (n *Node) explain() string {
+	if n.why != "" {
+		return n.why
+	}
+	return explain(n.Snapshot, n.Verdict, n.Outcome)
 }
 
 // Unstable returns how much longer every root must go on passing, under Goal.StableFor. Call it after each look.

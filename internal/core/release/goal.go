@@ -3,11 +3,14 @@ package release
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
@@ -17,6 +20,7 @@ type Goal struct {
 	Ready      bool
 	Address    bool // each Ingress, Gateway and LoadBalancer Service has one. On its own, it asks for nothing more
 	Conditions []Condition
+	Revisions  []applier.Revision // each applier among the roots is at one of them, and each is at some applier
 
 	Settle    time.Duration // in place of the constant
 	StableFor time.Duration // how long everything must stay done
@@ -48,6 +52,11 @@ func (g *Goal) Add(text string) error {
 func (g Goal) asksOfStatus() bool { return g.Ready || len(g.Conditions) > 0 || !g.Create && !g.Address }
 
 func (g Goal) asksOfTrees() bool { return g.Ready && !g.Shallow }
+
+// asksConditionsOf reports whether the goal has conditions, and the kind is a built-in one that has nothing else to be judged by.
+func (g Goal) asksConditionsOf(kind object.Kind) bool {
+	return len(g.Conditions) > 0 && !kind.IsCustom() && slices.Contains([]string{"APIService", "HorizontalPodAutoscaler", "Node"}, kind.Kind)
+}
 
 // moment is the time given to a write that is probably on its way.
 func (g Goal) moment() time.Duration { return min(g.Settle, 3*time.Second) }

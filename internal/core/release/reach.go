@@ -2,6 +2,7 @@ package release
 
 import (
 	"fmt"
+	"slices"
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
@@ -11,6 +12,8 @@ import (
 // seen asks whether the controller has seen the spec, however that went.
 func (a assessment) seen(s *Snapshot, v health.Verdict) Result {
 	switch {
+	case a.goal.asksConditionsOf(a.Ref.Kind) && v.NamesNoGeneration():
+		return a.withConditions(Result{Done, "it names no generation"}, s, v)
 	case v.NamesNoGeneration() && v.State != freshness.Suspended:
 		return Result{Undecidable, v.String()}
 	case v.Resumed.State != freshness.Current:
@@ -30,7 +33,7 @@ func (a assessment) ready(s *Snapshot, v health.Verdict) Result {
 	case a.goal.Strict && v.NamesNoGeneration() && v.Evidence != health.NamesGeneration:
 		return Result{Undecidable, v.Resumed.String() + "; --strict lets nothing pass unverified"}
 	case MustSettle(v) && !settled:
-		return Result{NotReady, fmt.Sprintf("its status names no generation, so it is believed after its next write, or after %s: %s", a.goal.Settle, v.Message)}
+		return settling(v, a.goal)
 	case outcome == Behind && leftBehind && !mayStillReport:
 		return Result{Failed, v.String() + "; " + v.Resumed.String()}
 	case outcome.Passes():
@@ -39,8 +42,20 @@ func (a assessment) ready(s *Snapshot, v health.Verdict) Result {
 	return Result{outcome, explain(s, v, outcome)}
 }
 
+// isExempt reports a built-in object of a release that names no generation, and need not have the conditions
+// that are asked for. A Job need not be Ready, but an APIService that has an Available must be.
+func (a assessment) isExempt(s *Snapshot) bool {
+	has := func(c Condition) bool { _, found := s.Condition(c.Type); return found }
+	answers := a.goal.asksConditionsOf(a.Ref.Kind) && slices.ContainsFunc(a.goal.Conditions, has)
+	return a.InRelease && ReportsNothing(a.Ref.Kind, s.Object) && !answers
+}
+
+func settling(v health.Verdict, goal Goal) Result {
+	return Result{NotReady, fmt.Sprintf("its status names no generation, so it is believed after its next write, or after %s: %s", goal.Settle, v.Message)}
+}
+
 func (a assessment) withConditions(result Result, s *Snapshot, v health.Verdict) Result {
-	if a.InRelease && ReportsNothing(a.Ref.Kind, s.Object) { // A release's Jobs and the like need not have them.
+	if a.isExempt(s) {
 		return result
 	}
 	met := ""

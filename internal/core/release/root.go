@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/pkg/freshness"
@@ -18,6 +19,9 @@ type Root struct {
 
 	first, last *Snapshot // nil if it was never there during the wait
 	hadID       bool      // its deployment-id was there at some time
+
+	culprit *Node           // what holds it up, if that is another object
+	failure applier.Attempt // of an applier: the attempt whose error is its cause
 
 	question      question
 	asked         time.Time // when the question last changed
@@ -63,6 +67,10 @@ func (r *Root) track(a Arrival, now time.Time) {
 	r.statusDigest = status
 }
 
+func (r *Root) node(goal Goal) *Node {
+	return &Node{Ref: r.Ref, Snapshot: r.Snapshot, Verdict: r.Verdict(goal), Outcome: r.Outcome, uid: r.Snapshot.UID, failure: r.failure}
+}
+
 // Verdict returns the verdict on the object, or what can be said without it.
 func (r *Root) Verdict(goal Goal) health.Verdict {
 	knownToBePlain := r.skip != "" && !r.hook || r.Judge != nil && r.Judge.AllPlainData()
@@ -77,7 +85,11 @@ func (r *Root) Verdict(goal Goal) health.Verdict {
 
 func (r *Root) verdictOn(s *Snapshot, goal Goal) health.Verdict {
 	o, terms := s.Object, health.Terms{StatusChanged: r.statusChanged}
-	v := s.Judge.Judge(o, terms)
+	v := s.verdict(terms)
+	if s.Applier != nil && len(goal.Revisions) > 0 && v.NamesNoGeneration() { // The revision is its proof.
+		v.Evidence = health.NamesGeneration
+		return v
+	}
 	needsGeneration := !goal.Ready || goal.Strict
 	if needsGeneration && v.NamesNoGeneration() && !s.Judge.Kind().Known { // It may yet name one.
 		o.Unanswered = true

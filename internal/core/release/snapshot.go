@@ -3,6 +3,8 @@ package release
 import (
 	"github.com/cespare/xxhash/v2"
 
+	"genstamp.io/genstamp/internal/core/applier"
+	"genstamp.io/genstamp/internal/core/cause"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
@@ -17,7 +19,10 @@ type Snapshot struct {
 	Record Record
 	// UnusedClaimOf is the StorageClass of a claim that is pending, and that no scheduled Pod uses.
 	UnusedClaimOf string
+	Applier       *applier.Status // nil for other kinds
 
+	marks        applier.Marks
+	podCause     cause.Cause
 	specDigest   uint64
 	scaledToZero bool
 	revision     string // of a Deployment, and of the ReplicaSet that has its template
@@ -33,7 +38,10 @@ func Parse(j *health.Judge, stamping health.Stamping, data []byte) (*Snapshot, e
 		return nil, err
 	}
 	s := &Snapshot{Object: j.Read(d), Judge: j, Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
+	s.Applier, s.marks = applier.Read(j.Kind(), d), applier.MarksOf(d.Metadata.Labels, d.Metadata.Annotations)
 	switch kind := j.Kind(); {
+	case kind.Resource() == pods:
+		s.podCause = cause.OfPod(d)
 	case kind.Group == object.WorkloadGroup:
 		s.readWorkload(d)
 	case kind.Resource() == "persistentvolumeclaims":
@@ -66,6 +74,15 @@ func (s *Snapshot) readClaim(d *object.Document) {
 	if spec.Volume == "" && d.Metadata.Annotations["volume.kubernetes.io/selected-node"] == "" {
 		s.UnusedClaimOf = spec.Class
 	}
+}
+
+// verdict takes an applier that names no generation at its word, if it is unready or its status repeats its spec.
+func (s *Snapshot) verdict(terms health.Terms) health.Verdict {
+	v := s.Judge.Judge(s.Object, terms)
+	if s.Applier != nil && v.NamesNoGeneration() && (s.Applier.RepeatsSpec || v.Readiness == readiness.NotReady) {
+		v.Evidence = health.NamesGeneration
+	}
+	return v
 }
 
 // BindingLate returns an unused claim as it is to be judged if its class binds only for a Pod.

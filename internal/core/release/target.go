@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
@@ -21,6 +22,7 @@ type Target struct {
 
 	deploymentID string
 	hookID       string // the deployment-id of a hook, which is not waited for
+	frozen       bool   // its applier creates it, and never updates it
 	hook         bool   // whoever ran it may have deleted it
 	expires      bool   // it is deleted some time after it has finished
 	skip         string // why it is not judged
@@ -41,6 +43,7 @@ func TargetOf(ref object.Ref, d *object.Document) Target {
 	} else {
 		t.deploymentID = annotations[stamp.DeploymentIDKey]
 	}
+	t.frozen = applier.MarksOf(d.Metadata.Labels, annotations).Frozen
 	var spec struct {
 		TTL object.Raw `json:"ttlSecondsAfterFinished"`
 	}
@@ -84,7 +87,7 @@ func (t Target) whySkipped(j *health.Judge, goal Goal) string {
 		return ""
 	case !goal.asksOfStatus():
 		return needsNoAddress
-	case !goal.Ready && NeverReports(j.Kind()):
+	case !goal.Ready && NeverReports(j.Kind()) && !goal.asksConditionsOf(j.Kind()):
 		return NoGeneration
 	case j.AllPlainData():
 		return "it is plain data"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
@@ -33,7 +34,10 @@ type Node struct {
 	Verdict  health.Verdict
 	Outcome  Outcome // its own
 
-	uid string
+	uid     string
+	why     string          // the grounds of Outcome, where Verdict does not give them
+	opened  bool            // what it lists is beneath it
+	failure applier.Attempt // as a Root's
 }
 
 // All returns every node of a forest, each before those beneath it.
@@ -47,7 +51,7 @@ func All(forest []*Node) (all []*Node) {
 // See judges the node at one look. Only managedFields can then tell whether its status was written since its spec.
 func (n *Node) See(s *Snapshot, now time.Time) {
 	n.Snapshot, n.uid = s, cmp.Or(n.uid, s.UID)
-	n.Verdict = s.Judge.Judge(s.Object, health.Terms{StatusChanged: s.StatusWritten.After(s.Written)})
+	n.Verdict = s.verdict(health.Terms{StatusChanged: s.StatusWritten.After(s.Written)})
 	n.Outcome = OutcomeOf(n.Verdict, now.Sub(s.Written) >= Settle)
 }
 
@@ -65,7 +69,7 @@ func (n *Node) hides(child *Node) bool {
 	switch {
 	case n.Ref.Kind.Resource() == cronJobs: // Its schedule starts them, and it keeps the last failure until there is another.
 		return true
-	case len(child.Children) > 0:
+	case len(child.Children) > 0, child.Link == Listed:
 		return false
 	case child.Ref.Kind.Resource() != pods:
 		return ready && child.Snapshot.scaledToZero
@@ -82,7 +86,7 @@ func (n *Node) hides(child *Node) bool {
 func (n *Node) Worst() *Node { return n.worst(true, true) }
 
 func (n *Node) worst(counts, controlled bool) (worst *Node) {
-	if counts {
+	if counts && n.Snapshot != nil {
 		worst = cmp.Or(n.failedPod(), n)
 	}
 	for _, child := range n.Children {
@@ -127,6 +131,9 @@ func (n *Node) OutcomeFor(id string) Outcome {
 	case record.IsReplaced(id):
 		return Replaced
 	case record.MembershipOf(id) == Unstamped:
+		return max(outcome, Unverified)
+	}
+	if n.firstUnverified() != nil {
 		return max(outcome, Unverified)
 	}
 	return outcome

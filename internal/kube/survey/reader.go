@@ -38,6 +38,8 @@ type Options struct {
 	IDs func(release.Record) []string
 	// Follow says that Await will be called, so that no read need outlast Patience.
 	Follow bool
+	// Addresses says that the Ingresses and Services which appliers list are to be read too.
+	Addresses bool
 }
 
 // Reader is for one goroutine. What it has begun to follow ends with the context of the call that began it.

@@ -33,12 +33,14 @@ type Depth int
 const (
 	WhatCounts Depth = iota // workloads and custom resources
 	DownToPods              // and what lies between a workload and its Pods
+	ForCauses               // and Jobs and claims
 	Everything
 )
 
 func (d Depth) covers(kind object.Kind) bool {
 	beneathWorkloads := kind.Resource() == "replicasets.apps" || kind.Resource() == "pods"
-	return d == Everything || kind.IsWorkload() || kind.IsCustom() || d == DownToPods && beneathWorkloads
+	suppliesCauses := kind.Resource() == "jobs.batch" || kind.Resource() == "persistentvolumeclaims"
+	return d == Everything || kind.IsWorkload() || kind.IsCustom() || d >= DownToPods && beneathWorkloads || d == ForCauses && suppliesCauses
 }
 
 // Index lists the objects of some namespaces. An empty one is all, and the cluster-scoped kinds. A kind that cannot be listed is no error.
@@ -75,19 +77,37 @@ func (r *Reader) Index(ctx context.Context, depth Depth, namespaces ...string) (
 	return release.NewIndex(entries), unlisted, nil
 }
 
-// Grow puts beneath each node of a forest, which has been judged, what it owns, and judges that too.
+// Grow puts beneath each node of a forest, which has been judged, what it lists and what it owns, and judges that too.
 // The error says that something which counts may be missing, for another reason than a lack of rights.
-func (r *Reader) Grow(ctx context.Context, depth Depth, forest []*release.Node) (Unlisted, error) {
+func (r *Reader) Grow(ctx context.Context, depth Depth, forest []*release.Node) (unlisted Unlisted, err error) {
+	for first := true; ; first = false { // What is owned may be an applier in turn.
+		grew, unread := r.readListed(ctx, depth, forest, &unlisted)
+		err = cmp.Or(err, unread)
+		namespaces := depth.namespacesOf(forest)
+		if !grew && !first || len(namespaces) == 0 {
+			return unlisted, err
+		}
+		index, more, undiscovered := r.Index(ctx, depth, namespaces...)
+		if undiscovered != nil {
+			return unlisted, undiscovered
+		}
+		unlisted.Add(more)
+		index.Attach(forest)
+		err = cmp.Or(err, r.Judge(ctx, forest), more.workloads)
+	}
+}
+
+// namespacesOf returns those in which the nodes of a forest may own something that matters.
+func (d Depth) namespacesOf(forest []*release.Node) []string {
 	namespaces := map[string]bool{}
 	for _, n := range release.All(forest) {
-		namespaces[n.Ref.Namespace] = true // What a cluster-scoped object owns may be anywhere.
+		kind := n.Ref.Kind
+		mayOwn := kind.IsCustom() || d != WhatCounts && kind.Namespaced && !n.Verdict.PlainData || d == Everything && n.Link != release.Listed
+		if mayOwn && n.Snapshot != nil && !n.IsApplier() {
+			namespaces[n.Ref.Namespace] = true // What a cluster-scoped object owns may be anywhere.
+		}
 	}
-	index, unlisted, err := r.Index(ctx, depth, slices.Sorted(maps.Keys(namespaces))...)
-	if err != nil {
-		return unlisted, err
-	}
-	index.Attach(forest)
-	return unlisted, cmp.Or(r.Judge(ctx, forest), unlisted.workloads)
+	return slices.Sorted(maps.Keys(namespaces))
 }
 
 func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {
@@ -122,11 +142,8 @@ func NoSuchID(id, namespace string) error {
 
 // Judge reads and judges the nodes of a forest that have not been. Those that are gone are left without a snapshot.
 func (r *Reader) Judge(ctx context.Context, forest []*release.Node) error {
-	nodes := slices.DeleteFunc(release.All(forest), func(n *release.Node) bool { return n.Snapshot != nil })
-	refs := make([]object.Ref, len(nodes))
-	for i, n := range nodes {
-		refs[i] = n.Ref
-	}
+	nodes := slices.DeleteFunc(release.All(forest), func(n *release.Node) bool { return n.Snapshot != nil || n.Link == release.Listed })
+	refs := refsOf(nodes)
 	for i, o := range r.Observe(ctx, refs, nil) {
 		switch {
 		case o.Snapshot != nil:

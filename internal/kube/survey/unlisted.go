@@ -40,6 +40,11 @@ func (u *Unlisted) note(kind object.Kind, answered bool, err error) {
 	}
 }
 
+// Add takes up what another search missed.
+func (u *Unlisted) Add(more Unlisted) {
+	u.Forbidden, u.Failed = append(u.Forbidden, more.Forbidden...), append(u.Failed, more.Failed...)
+}
+
 // Warning returns one line that is safe to print, or nothing if every kind was listed.
 func (u Unlisted) Warning() string {
 	const maxForbidden, maxFailed = 20, 5
