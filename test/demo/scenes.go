@@ -33,6 +33,7 @@ var scenes = []struct {
 		s.run(0, "genstamp status release-118")
 		s.expect(strings.Count(s.run(0, "genstamp history queue/mail"), "\n") == 4, "three deployments")
 	}},
+	{"A gate fails a broken release, and says why", failTheGate},
 	{"In an own group, a CRD that could not show such a miss is denied, with its fix", func(s *story) {
 		s.run(1, "kubectl apply -f examples/widget-crd.yaml")
 		s.run(0, "kubectl apply -f examples/widget-crd-fixed.yaml")

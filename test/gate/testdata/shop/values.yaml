@@ -4,3 +4,7 @@ job: completes
 database: sound
 route: sound
 cache: sound
+databaseImage: sound
+queueImage: sound
+workerImage: sound
+scaleTarget: web

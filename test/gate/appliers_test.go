@@ -1,0 +1,229 @@
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"genstamp.io/genstamp/test/bed"
+	"genstamp.io/genstamp/test/fixture"
+)
+
+// Commits, in the order in which they are pushed.
+const (
+	first  = "1111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
+	second = "2222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"
+	third  = "3333333ccccccccccccccccccccccccccccccccc"
+)
+
+// rejection is longer than what is kept of other conditions.
+var rejection = "Deployment/shop/worker dry-run failed (Invalid): " + strings.Repeat("and so on, ", 60) + "\nspec.replicas: Invalid value: -1\n"
+
+func kustomization(namespace, name, moreSpec string) *unstructured.Unstructured {
+	return fixture.Parse(fmt.Sprintf(`{apiVersion: %s, kind: Kustomization, metadata: {namespace: %s, name: %s},
+		spec: {sourceRef: {kind: GitRepository, name: shop}, %s}}`, kustomizations.GVK().GroupVersion(), namespace, name, moreSpec))
+}
+
+// fluxStatus writes a Kustomization's status as kustomize-controller does.
+type fluxStatus struct {
+	attempted, applied string // commits
+	failure            string
+	busy               bool
+	earlier            map[string]string // how the runs on other commits ended
+	lists              []*unstructured.Unstructured
+}
+
+func (f fluxStatus) String() string {
+	condition := func(conditionType, status, reason, message string) string {
+		return fmt.Sprintf(`{type: %s, status: %q, reason: %s, message: %q, observedGeneration: GENERATION}`, conditionType, status, reason, message)
+	}
+	run := func(commit, result string) string {
+		return fmt.Sprintf(`{lastReconciledStatus: %s, metadata: {revision: "main@sha1:%s"}}`, result, commit)
+	}
+	progress := "Detecting drift for revision main@sha1:" + f.attempted + " with a timeout of 30s"
+	conditions := condition("Ready", "True", "ReconciliationSucceeded", "Applied revision: main@sha1:"+f.applied)
+	history := []string{run(f.applied, "ReconciliationSucceeded")}
+	switch {
+	case f.busy:
+		conditions = condition("Reconciling", "True", "Progressing", progress) + ", " + condition("Ready", "Unknown", "Progressing", "Reconciliation in progress")
+	case f.failure != "":
+		conditions = condition("Reconciling", "True", "ProgressingWithRetry", progress) + ", " + condition("Ready", "False", "ReconciliationFailed", f.failure)
+		history = []string{run(f.attempted, "ReconciliationFailed"), history[0]}
+	}
+	for commit, result := range f.earlier {
+		history = append(history, run(commit, result))
+	}
+	return current(fmt.Sprintf(`lastAttemptedRevision: "main@sha1:%s", lastAppliedRevision: "main@sha1:%s", conditions: [%s], history: [%s], %s`,
+		f.attempted, f.applied, conditions, strings.Join(history, ", "), inventory(f.lists...)))
+}
+
+func inventory(objects ...*unstructured.Unstructured) string {
+	var entries []string
+	for _, o := range objects {
+		gvk := o.GroupVersionKind()
+		entries = append(entries, fmt.Sprintf("{id: %s_%s_%s_%s, v: %s}", o.GetNamespace(), o.GetName(), gvk.Group, gvk.Kind, gvk.Version))
+	}
+	return "inventory: {entries: [" + strings.Join(entries, ", ") + "]}"
+}
+
+func appliedAt(commit string, lists ...*unstructured.Unstructured) fluxStatus {
+	return fluxStatus{attempted: commit, applied: commit, lists: lists}
+}
+
+// put applies an object, and writes its status unless that is empty.
+func put(t *testing.T, object *unstructured.Unstructured, status string) *unstructured.Unstructured {
+	t.Helper()
+	live := object.DeepCopy()
+	bed.Must(t, apply(t.Context(), live))
+	if status != "" {
+		bed.Must(t, replaceStatus(t.Context(), live, status))
+	}
+	return object
+}
+
+func gateOn(name, commit string) string { return "wait " + name + " --for=ready --revision " + commit }
+
+func TestARevisionIsFollowedThroughNestedKustomizations(t *testing.T) {
+	t.Parallel()
+	ops, shop := newNamespace(t), newNamespace(t)
+	web := put(t, deployment(shop, "web", "sound"), "")
+	secret := fixture.Parse("{apiVersion: v1, kind: Secret, metadata: {name: unread, namespace: " + shop + "}}")
+	apps := put(t, kustomization(ops, "apps", ""), appliedAt(first, web, secret).String())
+	paused := put(t, kustomization(ops, "paused", "suspend: true"), appliedAt(first).String())
+	vendor := kustomization(ops, "vendor", "")
+	bed.Must(t, unstructured.SetNestedField(vendor.Object, "vendor", "spec", "sourceRef", "name"))
+	put(t, vendor, appliedAt(third).String())
+	root := kustomization(ops, "root", "")
+	put(t, root, appliedAt(first, root, apps, paused, vendor).String())
+
+	gate := start(t, ops, "", gateOn("kustomization/root", second[:7])+" "+longEnough)
+	gate.says("revision 2222222 has not arrived: it is at main@sha1:" + first)
+	put(t, root, appliedAt(second, root, apps, paused, vendor).String())
+	gate.says("kustomization.kustomize.toolkit.fluxcd.io/apps")
+	put(t, deployment(shop, "web", fixture.BrokenImage), "")
+	put(t, apps, appliedAt(second, web, secret).String())
+	gate.says("deployment.apps/web")
+
+	holds(t, ops, "", gateOn("kustomization/root", second), crashLoop)
+	for _, line := range []string{gateOn("kustomization/root", second) + " --timeout=0", "status kustomization/root"} {
+		r := genstamp(ops, "", line+" -o json")
+		bed.Must(t, check(r, 1))
+		var report struct{ Cause string }
+		if err := json.Unmarshal([]byte(r.Stdout), &report); err != nil || !strings.Contains(report.Cause, crashLoop) {
+			t.Errorf("%s has no cause (%v):\n%s", line, err, r.Stdout)
+		}
+	}
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/root", second)+" --shallow --timeout=0"), 0))
+
+	put(t, deployment(shop, "web", "mended"), "")
+	gate.ends(0)
+}
+
+func TestARejectedRevision(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	rejected := fluxStatus{attempted: second, applied: first, failure: rejection}
+	shop := put(t, kustomization(ops, "shop", ""), rejected.String())
+	holds(t, ops, "", gateOn("kustomization/shop", second), "dry-run failed (Invalid)", "  spec.replicas: Invalid value: -1\n")
+	holds(t, ops, "", gateOn("kustomization/shop", third), "has not arrived", second)
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/shop", second)+" --fail-fast "+longEnough), 1, "dry-run failed"))
+
+	// A build that fails leaves nothing in the history, so only the gate remembers it.
+	gate := start(t, ops, "", gateOn("kustomization/shop", second)+" "+longEnough)
+	gate.says("dry-run failed")
+	put(t, shop, appliedAt(third).String())
+	gate.ends(1, "overtaken by main@sha1:"+third, "spec.replicas: Invalid value")
+}
+
+func TestARevisionThatWasOvertakenBeforeTheWait(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	status := appliedAt(third, put(t, deployment(ops, "web", "sound"), ""))
+	status.earlier = map[string]string{first: "ReconciliationSucceeded", second: "HealthCheckFailed"}
+	put(t, kustomization(ops, "shop", ""), status.String())
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/shop", first)+" "+longEnough), 0, "unverified", "overtaken"))
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/shop", first)+" --strict "+longEnough), 2))
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/shop", second)+" "+longEnough), 1, "HealthCheckFailed"))
+	put(t, deployment(ops, "web", fixture.BrokenImage), "")
+	holds(t, ops, "", gateOn("kustomization/shop", first), crashLoop)
+}
+
+func TestAPeriodicReconcileChangesNothing(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	put(t, kustomization(ops, "shop", ""), fluxStatus{attempted: first, applied: first, busy: true}.String())
+	for _, line := range []string{gateOn("kustomization/shop", first) + " --strict --timeout=0", "wait kustomization/shop --for=ready --timeout=0", "status kustomization/shop"} {
+		bed.Must(t, check(genstamp(ops, "", line), 0))
+	}
+}
+
+func TestAppliersThatAreJudgedAlone(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	put(t, kustomization(ops, "far", "kubeConfig: {secretRef: {name: far}}"), appliedAt(first, deployment(ops, "absent", "sound")).String())
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/far", first)+" --timeout=0"), 0, "another cluster"))
+	bed.Must(t, check(genstamp(ops, "", "status kustomization/far"), 0, "another cluster"))
+
+	chart := fixture.Parse("{apiVersion: helm.toolkit.fluxcd.io/v1, kind: HelmRelease, metadata: {name: shop, namespace: " + ops + "}, spec: {}}")
+	deployed := `lastAttemptedRevision: 1.4.0, history: [{version: 1, status: deployed, chartVersion: 1.4.0}], conditions: [` + isReady + `]`
+	put(t, chart, current(deployed))
+	bed.Must(t, check(genstamp(ops, "", gateOn("helmrelease/shop", "1.4.0")+" --timeout=0"), 0, "lists no objects"))
+
+	put(t, chart, current(deployed+", "+inventory(deployment(ops, "absent", "sound"))))
+	put(t, kustomization(ops, "near", ""), appliedAt(first, chart).String())
+	holds(t, ops, "", gateOn("kustomization/near", first), "deployment.apps/absent", "not found")
+}
+
+func TestAnApplicationWithSeveralSources(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	put(t, deployment(ops, "web", "sound"), "")
+	put(t, deployment(ops, "leftover", fixture.BrokenImage), "")
+	put(t, fixture.Annotated(deployment(ops, "ignored", fixture.BrokenImage), "argocd.argoproj.io/ignore-healthcheck", "true"), "")
+	const sources = `sources: [{repoURL: charts.example, chart: shop, targetRevision: 1.4.0}, {repoURL: "https://git.example/shop"}]`
+	application := fixture.Parse(`{apiVersion: argoproj.io/v1, kind: Application, metadata: {name: shop, namespace: ` + ops + `},
+		spec: {destination: {server: "https://kubernetes.default.svc"}, ` + sources + `}}`)
+	status := func(sync, phase string) string {
+		return strings.ReplaceAll(`{health: {status: Healthy}, sync: {status: `+sync+`, revisions: [1.4.0, `+second+`], comparedTo: {`+sources+`}},
+			operationState: {phase: `+phase+`, message: one or more objects failed to apply, syncResult: {revisions: [1.4.0, `+first+`]}},
+			resources: [{DEPLOYMENT, name: web}, {DEPLOYMENT, name: ignored}, {DEPLOYMENT, name: leftover, requiresPruning: true},
+				{group: batch, version: v1, kind: Job, name: gone, hook: true}]}`, "DEPLOYMENT", "group: apps, version: v1, kind: Deployment, namespace: "+ops)
+	}
+	put(t, application, status("Synced", "Failed"))
+	both := gateOn("application/shop", second) + " --revision 1.4.0"
+	bed.Must(t, check(genstamp(ops, "", both+" --strict "+longEnough), 0))
+	bed.Must(t, check(genstamp(ops, "", "wait application/shop --for=ready --strict "+longEnough), 0))
+	bed.Must(t, check(genstamp(ops, "", gateOn("application/shop", first)+" "+longEnough), 1, "failed to apply", "overtaken"))
+	holds(t, ops, "", gateOn("application/shop", second)+" --revision 1.5.0", "revision 1.5.0 has not arrived")
+	put(t, deployment(ops, "web", fixture.BrokenImage), "")
+	holds(t, ops, "", both, crashLoop)
+}
+
+func TestAnIDThatFluxDoesNotBring(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	put(t, kustomization(ops, "shop", ""), fluxStatus{attempted: second, applied: first, failure: rejection}.String())
+	web := deployment(ops, "web", "sound")
+	web.SetLabels(map[string]string{"kustomize.toolkit.fluxcd.io/name": "shop", "kustomize.toolkit.fluxcd.io/namespace": ops})
+	put(t, fixture.Annotated(web, fixture.DeploymentIDKey, "old"), "")
+	pushed := fixture.Annotated(web, fixture.DeploymentIDKey, "new")
+	holds(t, ops, fixture.YAML(pushed), gateOnManifest, "has not arrived", "  spec.replicas: Invalid value: -1\n")
+
+	createdOnce := fixture.Annotated(pushed, "kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent")
+	bed.Must(t, check(genstamp(ops, fixture.YAML(createdOnce), gateOnManifest+" "+longEnough), 0))
+}
+
+func TestARevisionThatCannotBeWaitedFor(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	put(t, deployment(ops, "web", "sound"), "")
+	put(t, kustomization(ops, "paused", "suspend: true"), appliedAt(first).String())
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/paused", second)+" "+longEnough), 1, "suspended"))
+	bed.Must(t, check(genstamp(ops, "", gateOn("deployment/web", first)), 2, "--revision needs"))
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/paused", "11111")), 2, "at least 7 digits"))
+	bed.Must(t, check(genstamp(ops, "", "wait kustomization/paused --for=ready --revision="), 2, "empty"))
+	bed.Must(t, check(genstamp(ops, "", "wait kustomization/paused --revision "+first), 2, "--for=ready"))
+}
