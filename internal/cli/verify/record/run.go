@@ -143,14 +143,21 @@ func (s Span) After() *Write { return s.run.sampleBefore(s.end) }
 // Answered reports whether the span ended with a current status.
 func (s Span) Answered() bool { return s.After().Status.Current() }
 
-// Latency returns how long the controller took to write its first status and to start its first rollout.
-func (s Span) Latency() (latency time.Duration) {
-	for _, writes := range [][]*Write{Where(s.OfSample(), (*Write).ChangesStatus), Where(s.OfOwned(), (*Write).StartsRollout)} {
-		if len(writes) > 0 {
-			latency = max(latency, writes[0].At-s.At)
+// Latency is how long a controller takes to react. What it has not done yet is zero.
+type Latency struct{ Status, Rollout time.Duration }
+
+// Longest returns the time until it has done both.
+func (l Latency) Longest() time.Duration { return max(l.Status, l.Rollout) }
+
+// Latency returns how long the controller took to write its first status, and to start its first rollout.
+func (s Span) Latency() Latency {
+	untilFirst := func(writes []*Write) time.Duration {
+		if len(writes) == 0 {
+			return 0
 		}
+		return writes[0].At - s.At
 	}
-	return latency
+	return Latency{Status: untilFirst(Where(s.OfSample(), (*Write).ChangesStatus)), Rollout: untilFirst(Where(s.OfOwned(), (*Write).StartsRollout))}
 }
 
 // Touched reports whether any controller has acted on the sample. A write of verify's own raises the generation.

@@ -20,12 +20,14 @@ const (
 	mostHolds = 5
 )
 
-// moment is the time in which the controller reacts, if it is going to. It and its multiples grow with a slow controller.
-func (t *trial) moment() time.Duration { return min(max(time.Second, t.latency), t.cluster.Timeout) }
+// moment is the time in which the controller reacts, if it is going to.
+func (t *trial) moment() time.Duration {
+	return min(max(time.Second, t.latency.Longest()), t.cluster.Timeout)
+}
 
 // patience is the wait for an answer that may rightly never come.
 func (t *trial) patience() time.Duration {
-	return min(max(5*time.Second, 3*t.latency), t.cluster.Timeout)
+	return min(max(5*time.Second, 3*t.latency.Longest()), t.cluster.Timeout)
 }
 
 // await plays the workloads until a goal holds, or the time is up, or the run is aborted. It tells the user of a long wait for what.
@@ -93,8 +95,8 @@ func (t *trial) expectation() string {
 
 // awaitQuiet waits until there has been no news for a while, or until cutShort holds.
 func (t *trial) awaitQuiet(ctx context.Context, cutShort func() bool) {
-	quiet := 2 * t.moment()
-	if !t.run.Latest().Status.Current() { // Nothing shows that the controller has acted.
+	quiet := 2 * max(time.Second, t.latency.Rollout-t.latency.Status) // Some controllers report first, and work afterwards.
+	if !t.run.Latest().Status.Current() {                             // Nothing shows that the controller has acted.
 		quiet = max(quiet, t.patience())
 	}
 	start := t.recorder.now()

@@ -41,7 +41,7 @@ func (t *trial) create(ctx context.Context) {
 	}
 	t.stage = workloads.Done
 	if t.Patch == nil { // This includes the operator's start, so it is only a last resort.
-		t.latency = min(t.step().Latency(), t.patience())
+		t.latency.Status = min(t.step().Latency().Longest(), t.patience())
 	}
 	t.tryID(ctx)
 	t.tryBump(ctx)
@@ -96,13 +96,11 @@ func (t *trial) change(ctx context.Context) {
 		t.abort(fmt.Errorf("--patch is refused: %s", refusal))
 	}
 	t.expectsReady = t.expectsReady || wakes
-	// The first answer shows how slow the controller is, which the holds must know.
-	t.stage = workloads.Unseen
-	t.await(ctx, t.patience(), "", func() bool { return t.step().Latency() > 0 })
 	t.settleHolding(ctx, t.cluster.Timeout, func() bool {
-		t.latency = max(t.latency, t.step().Latency())
+		t.latency = t.step().Latency() // The holds must know how slow the controller is.
 		return t.done()
 	})
+	t.latency = t.step().Latency()
 	t.learn()
 	if undo := effect.undo(); t.rehearse(ctx, undo).obstacle() == "" {
 		t.undo = &undo

@@ -44,7 +44,7 @@ type trial struct {
 	undo   *Patch // takes Patch back; nil unless that is applied, and may be taken back
 
 	// What the controller has shown of itself so far.
-	latency                   time.Duration
+	latency                   record.Latency
 	expectsName, expectsReady bool
 }
 
