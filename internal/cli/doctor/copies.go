@@ -31,9 +31,9 @@ type copied struct {
 }
 
 func (c copied) String() string {
-	holder := "The pod template of " + c.workload.Ref.String()
+	holder := "The pod template of " + c.workload.String()
 	if c.workload.Kind == pods {
-		holder = c.workload.Ref.String()
+		holder = c.workload.String()
 	}
 	return fmt.Sprintf("%s holds %s, an annotation of its owner %s.", holder, c.key, c.owner.Ref)
 }

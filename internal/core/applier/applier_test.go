@@ -212,7 +212,7 @@ func TestMarks(t *testing.T) {
 		got := ""
 		switch marks := MarksOf(c.labels, c.annotations); {
 		case marks.AppliedBy != nil:
-			got = marks.AppliedBy.Kind + " " + marks.AppliedBy.Key.String()
+			got = marks.AppliedBy.Kind + " " + marks.AppliedBy.String()
 		case marks.Frozen:
 			got = "frozen"
 		case marks.Ignored:
