@@ -34,13 +34,13 @@ func trustHolding(t *testing.T, held ...*material) (*trust, <-chan string) {
 		validating.Webhooks[0].ClientConfig.CABundle = slices.Concat(validating.Webhooks[0].ClientConfig.CABundle, encoded)
 	}
 	tr := newTrust(c)
-	tr.validating.last.Store(&sighting[*admissionv1.ValidatingWebhookConfiguration]{object: validating})
+	tr.validating.last.Store(&lookup[*admissionv1.ValidatingWebhookConfiguration]{object: validating})
 	seeMutating(tr, nil)
 	return tr, patched
 }
 
 func seeMutating(tr *trust, err error) {
-	tr.mutating.last.Store(&sighting[*admissionv1.MutatingWebhookConfiguration]{err: err})
+	tr.mutating.last.Store(&lookup[*admissionv1.MutatingWebhookConfiguration]{err: err})
 }
 
 func TestTheOverlapRunsOnlyWhileAReplicaIsInOrder(t *testing.T) {

@@ -46,9 +46,10 @@ func (w *watches) notify() {
 }
 
 // watched is the last known state of one object.
-type watched[T runtime.Object] struct{ last atomic.Pointer[sighting[T]] }
+type watched[T runtime.Object] struct{ last atomic.Pointer[lookup[T]] }
 
-type sighting[T runtime.Object] struct {
+// lookup is an object, or why it could not be read.
+type lookup[T runtime.Object] struct {
 	object T
 	err    error
 }
@@ -60,9 +61,9 @@ func watch[T runtime.Object](w *watches, client cache.Getter, resource, namespac
 
 func follow[T runtime.Object](w *watches, source cache.ListerWatcher, what string, example T) *watched[T] {
 	one := &watched[T]{}
-	one.last.Store(&sighting[T]{err: errNotSynced})
+	one.last.Store(&lookup[T]{err: errNotSynced})
 	store := cache.NewUndeltaStore(func(objects []any) {
-		var seen sighting[T]
+		var seen lookup[T]
 		if len(objects) > 0 {
 			seen.object = objects[0].(T)
 		}
@@ -72,7 +73,7 @@ func follow[T runtime.Object](w *watches, source cache.ListerWatcher, what strin
 	reflector := cache.NewReflectorWithOptions(source, example, store, cache.ReflectorOptions{Name: what, Backoff: &retry})
 	w.attempts = append(w.attempts, func(ctx context.Context) {
 		if err := reflector.ListAndWatchWithContext(ctx); err != nil {
-			one.last.Store(&sighting[T]{err: fmt.Errorf("watching %s: %w", what, err)})
+			one.last.Store(&lookup[T]{err: fmt.Errorf("watching %s: %w", what, err)})
 		}
 	})
 	return one
