@@ -176,6 +176,21 @@ func TestOtherPeoplesObjectsComeToNoHarm(t *testing.T) {
 		}
 	})
 
+	t.Run("a request that was taken off does not conflict with the first annotation", func(t *testing.T) {
+		for name, redeploy := range map[string]func(object string) bed.Result{
+			"by-genstamp": func(object string) bed.Result { return b.Genstamp("redeploy", object) },
+			"by-kubectl":  func(object string) bed.Result { return b.Kubectl("", "annotate", object, f.RedeployKey+"=again") },
+		} {
+			bare := listed.Object(name, 1)
+			bed.Must(t, b.Kubectl(f.YAML(bare), "apply", "--server-side", "--field-manager=ci", "-f", "-").Err())
+			bed.Must(t, redeploy(string(listed)+"/"+name).Err())
+			bed.Must(t, b.Kubectl(f.YAML(f.Annotated(bare, "team", "shop")), "apply", "--server-side", "--field-manager=ci", "-f", "-").Err())
+			if stored := get(t, b, bare); stored.GetGeneration() != 2 {
+				t.Errorf("it was not redeployed: %s", f.YAML(stored))
+			}
+		}
+	})
+
 	t.Run("an object whose annotations are frozen can still be stopped", func(t *testing.T) {
 		send(t, b, apply, workspaces.Object("a", 1))
 		send(t, b, merge, f.Annotated(workspaces.Object("a", 0), "stopped-by", "idler"))

@@ -74,6 +74,7 @@ type plan struct {
 	Write
 	Decision
 	annotations []assignment
+	claims      []Operation // on managedFields; they go with the annotations
 	bump        *assignedBump
 	raised      bool     // bump raises the generation
 	digest      optional // of the desired state as sent, once computed

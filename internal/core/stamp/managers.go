@@ -1,6 +1,12 @@
 package stamp
 
-import "genstamp.io/genstamp/internal/text/jsonscan"
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"genstamp.io/genstamp/internal/text/jsonscan"
+)
 
 // SpecManagers is the function of that name for an object under review. The API server has by then
 // recorded the write itself in managedFields.
@@ -33,4 +39,27 @@ func readManager(r *jsonscan.Reader) (manager string, ownsSpec bool) {
 		}
 	}
 	return manager, ownsSpec
+}
+
+// releaseAnnotationsMap returns the patch that ends the claim of a request's writer on the map that it made for it.
+// The claim would outlive the map, and conflict with the first server-side apply of any annotation.
+func (o *Object) releaseAnnotationsMap() (patch []Operation) {
+	var entries []struct {
+		Fields struct {
+			Metadata struct {
+				Annotations map[string]struct{} `json:"f:annotations"`
+			} `json:"f:metadata"`
+		} `json:"fieldsV1"`
+	}
+	if json.Unmarshal(o.managedFields, &entries) != nil {
+		return nil
+	}
+	for i, entry := range entries {
+		_, ownsMap := entry.Fields.Metadata.Annotations["."]
+		_, ownsRequest := entry.Fields.Metadata.Annotations["f:"+RedeployKey]
+		if ownsMap && ownsRequest {
+			patch = append(patch, operation(fmt.Sprintf("/metadata/managedFields/%d/fieldsV1/f:metadata/f:annotations/.", i), nil))
+		}
+	}
+	return patch
 }

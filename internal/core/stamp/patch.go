@@ -76,7 +76,7 @@ func (p *plan) annotationPatch() []Operation {
 		}
 		patch = append(patch, operation("/metadata/annotations/"+pointerEscaper.Replace(a.key), value))
 	}
-	return patch
+	return append(patch, p.claims...)
 }
 
 // operation sets path, or removes it if value is nil. An "add" also replaces.

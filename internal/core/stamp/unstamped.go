@@ -36,6 +36,9 @@ func (p *plan) takeOffRedeploy() (requested bool) {
 	}
 	p.Cause = UnstampedRedeploy
 	p.set(RedeployKey, p.Old.annotation(RedeployKey))
+	if len(p.Old.annotations) == 0 {
+		p.claims = p.Object.releaseAnnotationsMap()
+	}
 	p.raiseGeneration(id)
 	if !p.ByGenstamp {
 		p.markRepeatable(Rewrite, p.Old.uid+p.Object.annotation(RedeployKey).text)
