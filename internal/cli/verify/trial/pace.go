@@ -112,6 +112,13 @@ func (t *trial) lastNews() time.Duration {
 	return last
 }
 
+// writeHolding is the write before a settleHolding. A quick controller starts its rollout before the record even shows the write.
+func (t *trial) writeHolding(ctx context.Context, action record.Action, patch Patch) (refusal string) {
+	t.stage = workloads.Unseen
+	defer func() { t.stage = workloads.Done }()
+	return t.write(ctx, action, patch)
+}
+
 // settleHolding is settle, with each rollout held back until the controller has had its chance to call it done.
 func (t *trial) settleHolding(ctx context.Context, limit time.Duration, goal func() bool) {
 	t.stage = workloads.Unseen

@@ -79,7 +79,7 @@ func (t *trial) supply(ctx context.Context) {
 	}
 	recovered := func() bool { return checks.Recovered(t.step()) && t.done() }
 	t.settleHolding(ctx, t.cluster.Timeout, recovered)
-	if !checks.Recovered(t.step()) && t.run.Admission.CanRedeploy() && t.write(ctx, record.Nudge, bump()) == "" {
+	if !checks.Recovered(t.step()) && t.run.Admission.CanRedeploy() && t.writeHolding(ctx, record.Nudge, bump()) == "" {
 		t.settleHolding(ctx, t.cluster.Timeout, t.done)
 	}
 	t.learn()
@@ -92,7 +92,7 @@ func (t *trial) change(ctx context.Context) {
 		return
 	}
 	effect := t.checkPatch(ctx, "--patch", t.Patch)
-	if refusal := t.write(ctx, record.Change, *t.Patch); refusal != "" {
+	if refusal := t.writeHolding(ctx, record.Change, *t.Patch); refusal != "" {
 		t.abort(fmt.Errorf("--patch is refused: %s", refusal))
 	}
 	t.expectsReady = t.expectsReady || wakes
