@@ -93,7 +93,9 @@ func typesAndNames(args []string, hasSelector bool) ([]string, error) {
 		switch {
 		case named && hasSelector:
 			return nil, errors.New("give names or -l, not both")
-		case types == "", name == "" && !hasSelector, strings.Contains(name, "/"):
+		case types != "" && name == "" && !hasSelector:
+			return nil, fmt.Errorf("no name was specified for %q: give TYPE/NAME, or -l SELECTOR", types)
+		case types == "", strings.Contains(name, "/"):
 			return nil, fmt.Errorf("expected TYPE/NAME..., TYPE NAME... or TYPE -l SELECTOR, found %q", strings.Join(args, " "))
 		}
 	}
