@@ -18,10 +18,23 @@ func (w *weighing) weighConditions() {
 		w.addCondition(conditions[i], w.weighReady(conditions[i]))
 	}
 	for _, c := range conditions {
-		if !c.isReady() {
+		if !c.isReady() && !w.hasSucceededToo(c, conditions) {
 			w.addCondition(c, w.weighCondition(c))
 		}
 	}
+}
+
+// hasSucceededToo reports a failure such as ReconcileError beside a true ReconcileSuccess and a true Ready, which
+// both name the present generation. Such a controller never takes a failure back, not even a passing conflict.
+func (w *weighing) hasSucceededToo(failure Condition, conditions []Condition) bool {
+	if w.Generation == 0 || !w.signs.has(summary) || w.signs[summary].Generation != w.Generation {
+		return false
+	}
+	name := split(failure.Type)
+	return len(name) > 1 && badWords[name.last()] && slices.ContainsFunc(conditions, func(c Condition) bool {
+		twin := split(c.Type)
+		return c.isTrue() && c.ObservedGeneration == w.Generation && doneWords[twin.last()] && slices.Equal(twin.subject(), name.subject())
+	})
 }
 
 // weighParts reads the conditions of entries, such as a Gateway's listeners. Only their failures outweigh the object's Ready.

@@ -44,6 +44,9 @@ func (p phrase) last() string {
 	return p[len(p)-1]
 }
 
+// subject is all but the last word.
+func (p phrase) subject() phrase { return p[:max(len(p)-1, 0)] }
+
 func (p phrase) first() string {
 	if len(p) == 0 {
 		return ""

@@ -206,3 +206,25 @@ func expect(t *testing.T, result Result, want string) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestAFailureThatIsNeverTakenBack(t *testing.T) {
+	failure := Condition{Type: "ReconcileError", Status: "True", Reason: "ResourcesReconciliationFailed", ObservedGeneration: 6}
+	trueAt := func(conditionType string, generation int64) Condition {
+		return Condition{Type: conditionType, Status: "True", ObservedGeneration: generation}
+	}
+	for _, c := range []struct {
+		beside []Condition
+		want   Readiness
+	}{
+		{[]Condition{trueAt("Ready", 6), trueAt("ReconcileSuccess", 6)}, Ready},
+		{[]Condition{trueAt("Ready", 6), trueAt("ReconcileSuccess", 5)}, NotReady},
+		{[]Condition{trueAt("Ready", 0), trueAt("ReconcileSuccess", 6)}, NotReady},
+		{[]Condition{trueAt("Ready", 6), trueAt("InstallSuccess", 6)}, NotReady},
+		{[]Condition{trueAt("Ready", 6)}, NotReady},
+		{[]Condition{trueAt("ReconcileSuccess", 6)}, NotReady},
+	} {
+		if got := Custom(Object{Kind: "Cluster", Generation: 6, Conditions: append(c.beside, failure)}); got.Readiness != c.want {
+			t.Errorf("beside %v it is %s (%s), want %s", c.beside, got.Readiness, got.Message, c.want)
+		}
+	}
+}
