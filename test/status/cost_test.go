@@ -143,7 +143,7 @@ func TestWaitListsAsWidelyAsItMay(t *testing.T) {
 	}{{readAll, true, 1}, {readAll, false, 14}, {fmt.Sprintf(named, "get, list, watch"), false, 128}, {fmt.Sprintf(named, "get"), false, 0}} {
 		m := newMeter(t)
 		late.report("{observedGeneration: 0}")
-		wait := start(t, slices.Concat([]string{"wait", "-f", file, "--for=ready", "--shallow", patiently, s.account(t, c.rules, c.clusterWide)}, m.flags)...)
+		wait := start(t, slices.Concat([]string{"wait", "-f", file, "--for=ready", "--shallow", longEnough, s.account(t, c.rules, c.clusterWide)}, m.flags)...)
 		wait.says("waiting for piece0x.wide.bare.example/object-9")
 		late.report(readyAt(1, 1))
 		expect(t, wait.result(), 0)

@@ -21,7 +21,7 @@ import (
 const (
 	gateGroup = "gate.bare.example"
 	// With this flag, an answer other than "timed out" shows that the wait did not run its course.
-	patiently = "--timeout=3m"
+	longEnough = "--timeout=3m"
 )
 
 var pods = kind{name: "Pod"}
@@ -77,14 +77,14 @@ func TestWaitOnRealOperatorsHabits(t *testing.T) {
 	expect(t, moved.genstamp("wait", "--for=condition=Accepted", once), 0)
 
 	stalled := edited(releases, "stalled").report(`{observedGeneration: 2, conditions: [{type: Stalled, status: "True", reason: GaveUp, observedGeneration: 2}]}`)
-	endsEarly(t, stalled.genstamp("wait", "--for=ready", patiently), "GaveUp")
+	endsEarly(t, stalled.genstamp("wait", "--for=ready", longEnough), "GaveUp")
 	expect(t, stalled.genstamp("wait", once), 0)
 
 	suspended := edited(releases, "suspended").report(readyAt(2, 2)).deploy("{suspend: true}")
-	endsEarly(t, suspended.genstamp("wait", "--for=ready", patiently), "suspended")
+	endsEarly(t, suspended.genstamp("wait", "--for=ready", longEnough), "suspended")
 	expect(t, suspended.report(readyAt(3, 3)).genstamp("wait", "--for=ready", once), 0)
 	paused := edited(releases, "paused").report(readyAt(1, 1)).patch(`metadata: {annotations: {strimzi.io/pause-reconciliation: "true"}}`)
-	endsEarly(t, paused.genstamp("wait", "--for=ready", patiently), "strimzi.io/pause-reconciliation")
+	endsEarly(t, paused.genstamp("wait", "--for=ready", longEnough), "strimzi.io/pause-reconciliation")
 
 	static := edited(releases, "static").patch("metadata: {annotations: {genstamp.io/ignore-status: never reconciled}}")
 	expect(t, static.genstamp("wait", once), 0, "skipping", "never reconciled")
@@ -99,8 +99,8 @@ func TestWaitOnRealOperatorsHabits(t *testing.T) {
 	later := releases.object(t, namespace, "later")
 	expect(t, later.genstamp("wait", "--for=ready"), 2, "not found")
 	expect(t, later.genstamp("wait", "--for=create", once), 1, "not found yet")
-	byLabel := start(t, "wait", releases.resource(), "-n", namespace, "-l", "is=later", "--for=create", patiently)
-	byName := start(t, later.args("wait", "--for=create", patiently)...)
+	byLabel := start(t, "wait", releases.resource(), "-n", namespace, "-l", "is=later", "--for=create", longEnough)
+	byName := start(t, later.args("wait", "--for=create", longEnough)...)
 	byName.says("not found yet")
 	later.deploy("{}").patch("metadata: {labels: {is: later}}")
 	expect(t, byName.result(), 0, "it exists")
@@ -113,22 +113,22 @@ func TestWaitOnWorkloads(t *testing.T) {
 	runPods(t, func(name string) bool { return name == namespace })
 	three := strings.Replace(workloadSpec, "replicas: 0", "replicas: 3", 1)
 	web := deployments.object(t, namespace, "web").deploy(three)
-	expect(t, web.genstamp("wait", "--for=ready", patiently), 0, "ready")
+	expect(t, web.genstamp("wait", "--for=ready", longEnough), 0, "ready")
 
 	// Its new pods are refused, while the old ones keep it Available.
 	web.patch("spec: {template: {spec: {priorityClassName: absent}}}")
-	wait := start(t, web.args("wait", "--for=ready", patiently)...)
+	wait := start(t, web.args("wait", "--for=ready", longEnough)...)
 	wait.says("FailedCreate")
 	bed.Must(t, wait.signal(os.Interrupt))
 	expect(t, wait.result(), 2, "not done:\n  deployment.apps/web", "interrupted")
-	expect(t, web.genstamp("wait", "--for=condition=Available", patiently), 0)
+	expect(t, web.genstamp("wait", "--for=condition=Available", longEnough), 0)
 	expect(t, web.genstamp("wait", "--for=ready", "--timeout=0"), 1, "no PriorityClass with name absent")
 
-	expect(t, web.patch("spec: {paused: true}").genstamp("wait", patiently), 0, "current")
+	expect(t, web.patch("spec: {paused: true}").genstamp("wait", longEnough), 0, "current")
 
 	bed.Must(t, apply(cluster.Client, "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, namespace: "+namespace+
 		"}\nspec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"))
-	wait = start(t, "wait", "pvc/data", "-n", namespace, "--for=ready", "--strict", patiently)
+	wait = start(t, "wait", "pvc/data", "-n", namespace, "--for=ready", "--strict", longEnough)
 	wait.says("not Bound")
 	kind{name: "PersistentVolumeClaim"}.object(t, namespace, "data").report("{phase: Bound}")
 	expect(t, wait.result(), 0)
@@ -165,7 +165,7 @@ items:
 	bed.Eventually(t, func() error { return cluster.Kubectl("", broken.args("get", as)...).Err() })
 
 	args := []string{"wait", "-f", manifest, "-n", here, "--for=ready", as}
-	wait := start(t, append(args, patiently)...)
+	wait := start(t, append(args, longEnough)...)
 	wait.says("deployment-id r2 has not arrived")
 	wait.says("the cluster does not serve its kind yet")
 	queues.install(t)
@@ -198,9 +198,9 @@ func TestWaitForAnIDThatOnlyPlainDataHas(t *testing.T) {
 
 	as := grant(t, `[{apiGroups: [`+gateGroup+`], resources: ["*"], verbs: [get, list, watch]}]`)
 	bed.Eventually(t, func() error { return cluster.Kubectl("", app.args("get", as)...).Err() })
-	expect(t, cluster.Genstamp(append(args, as, patiently)...), 2, "no object with a deployment-id may be read", "forbidden")
+	expect(t, cluster.Genstamp(append(args, as, longEnough)...), 2, "no object with a deployment-id may be read", "forbidden")
 
-	wait := start(t, append(args, "--for=ready", "--settle=0s", patiently)...)
+	wait := start(t, append(args, "--for=ready", "--settle=0s", longEnough)...)
 	wait.says("not found yet")
 	bed.Must(t, apply(cluster.Client, withID(settings, "r1")))
 	wait.says("deployment-id r2 has not arrived: it has r1")
@@ -227,11 +227,11 @@ func TestWaitOnAKindWithNoGeneration(t *testing.T) {
 	t.Parallel()
 	cache := kind{name: "Cache", group: gateGroup, status: missingStatus}.install(t).object(t, newNamespace(t), "a").
 		deploy("{v: 1}").report(`{conditions: [{type: Ready, status: "True", reason: Old}]}`).deploy("{v: 2}")
-	expect(t, cache.genstamp("wait", patiently), 2, "unsupported")
-	expect(t, cache.genstamp("wait", "--for=ready", "--strict", "--settle=3m", patiently), 2, "unsupported")
-	expect(t, cache.genstamp("wait", "--for=ready", "--settle=1s", patiently), 0, "unverified", "Old")
+	expect(t, cache.genstamp("wait", longEnough), 2, "unsupported")
+	expect(t, cache.genstamp("wait", "--for=ready", "--strict", "--settle=3m", longEnough), 2, "unsupported")
+	expect(t, cache.genstamp("wait", "--for=ready", "--settle=1s", longEnough), 0, "unverified", "Old")
 
-	wait := start(t, cache.args("wait", "--for=ready", "--settle=1h", patiently)...)
+	wait := start(t, cache.args("wait", "--for=ready", "--settle=1h", longEnough)...)
 	wait.says("believed after its next write")
 	cache.patch("metadata: {labels: {not: status}}").report(`{conditions: [{type: Ready, status: "True", reason: New}]}`)
 	expect(t, wait.result(), 0, "unverified: its status names no generation: Ready is True (New)")
@@ -273,7 +273,7 @@ func TestWaitWhileAnOperatorIsUpgraded(t *testing.T) {
 		bed.Must(t, cluster.Kubectl("", "delete", "crd", topics.resource()).Err())
 	})
 
-	wait := start(t, "wait", "-f", manifest, "--for=ready", patiently)
+	wait := start(t, "wait", "-f", manifest, "--for=ready", longEnough)
 	wait.says("never-observed")
 	bed.Must(t, apply(cluster.Client, onlyV2))
 

@@ -34,7 +34,7 @@ func TestWaitByID(t *testing.T) {
 	bed.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
 	bed.Must(t, same("the objects", fmt.Sprint(report.Objects), "[{done done} {edited waiting}]"))
 
-	wait := start(t, "wait", "--id", id, "-A", "--for=ready", patiently)
+	wait := start(t, "wait", "--id", id, "-A", "--for=ready", longEnough)
 	wait.says("waiting for parcel.wait.example/elsewhere")
 	edited.report(readyAt(2, 2))
 	elsewhere.report(readyAt(1, 1))
