@@ -12,22 +12,23 @@ import (
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/text/glob"
 	"genstamp.io/genstamp/internal/text/safetext"
+	"genstamp.io/genstamp/pkg/config"
 )
 
 // readCluster adopts the settings that the cluster judges CRDs by, and then passes each installed CRD on.
 func (r *run) readCluster(ctx context.Context, each func(*object.CRD)) error {
-	config, err := r.globals.Kube.ToRESTConfig()
+	access, err := r.globals.Kube.ToRESTConfig()
 	if err != nil {
 		return err
 	}
-	client, err := kube.NewClient(config)
+	client, err := kube.NewClient(access)
 	if err != nil {
 		return err
 	}
 	notes := r.adoptInstallation(ctx, client)
 	parse := func(data []byte) (*object.CRD, error) { return crdfile.Parse(bytes.Clone(data)) } // List reuses data.
 	if _, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, parse, each); err != nil {
-		return fmt.Errorf("list the CRDs at %s: %w", config.Host, err)
+		return fmt.Errorf("list the CRDs at %s: %w", access.Host, err)
 	}
 	for _, note := range notes {
 		fmt.Fprintln(r.stderr, "genstamp:", safetext.Line(note))
@@ -54,16 +55,31 @@ func (r *run) adoptInstallation(ctx context.Context, client *kube.Client) (notes
 			source += fmt.Sprint(", as the installed one cannot be read: ", err)
 		} else {
 			r.usePolicy(cfg.CRDs)
-			source = fmt.Sprintf("the installed configuration (ConfigMap %s, crds.level: %s)", installed.Key, cfg.CRDs.Level)
+			source = fmt.Sprintf("the installed configuration (ConfigMap %s, %s)", installed.Key, describeLevels(cfg.CRDs))
 		}
 	}
 	bypass := "the CRD webhook is turned off in this cluster; this is what it would say"
 	if installed.CRDs != nil {
-		bypass = "using the installed bypass list: CRDs of its groups pass unjudged"
+		bypass = "using the installed bypass list: the platform's CRDs that it names are not judged"
 		facts, _ := client.InstalledFacts(ctx, installed) // The webhook itself shows the list, if nothing else can be read.
 		r.bypass = facts.Bypass
 	}
 	return []string{"using " + source, bypass}
+}
+
+// describeLevels names the overrides that deny too, since ownGroups works through them.
+func describeLevels(crds config.CRDs) string {
+	const longest = 120
+	var denied []string
+	for _, override := range crds.Overrides {
+		if override.Level == config.Deny && crds.Level != config.Deny {
+			denied = append(denied, override.Match...)
+		}
+	}
+	if len(denied) == 0 {
+		return fmt.Sprint("crds.level: ", crds.Level)
+	}
+	return fmt.Sprintf("crds.level: %s, and deny for %s", crds.Level, safetext.Clip(strings.Join(denied, ", "), longest))
 }
 
 // isBypassed reports whether the API server would keep a CRD away from the webhook.

@@ -15,7 +15,7 @@ import (
 func newExplain() *cobra.Command {
 	return &cobra.Command{
 		Use:       "explain [RULE | CHECK]",
-		Short:     "Say why a CRD rule or a check of verify matters, and how to meet it",
+		Short:     "Say why a CRD rule or a verify check matters, and how to meet it",
 		Example:   "  genstamp explain no-subresource\n  genstamp explain not-early",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: append(crdpolicy.IDs(), checks.IDs()...),

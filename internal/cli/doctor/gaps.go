@@ -34,7 +34,7 @@ var reasons = []struct {
 	{refusesDryRuns, "A webhook with side effects refuses dry runs on these", false},
 	{nothingToTrace, "These own workloads, but have no annotation that would show copying", false},
 	{bumpNeedsInstall, "Another webhook takes updates of these, so their bump will be withheld; run doctor again once genstamp answers", false},
-	{noObject, "These have no object to try that would be stamped, so admission may still refuse their first", false},
+	{noObject, "No object of these kinds could be tried, so a policy might still refuse the stamp on them", false},
 }
 
 // gap is one thing that was not checked.

@@ -112,8 +112,8 @@ func (s *Selection) Manifests(cmd *cobra.Command, namespace string) (targets []r
 		return nil, ErrInterrupted
 	case err = <-read:
 	}
-	if err == nil && len(found) == 0 { // As when the command before the pipe has failed.
-		err = fmt.Errorf("%w: the input holds none", ErrNothingSelected)
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%w: the input holds none; if it comes from a pipe, see whether the command before has failed", ErrNothingSelected)
 	}
 	return distinct(found), err
 }

@@ -22,7 +22,7 @@ import (
 )
 
 const description = `Did every operator pick up the release? genstamp gates a release until all of it is ready, finds
-controllers that fall behind, and holds CRDs to status.observedGeneration.
+controllers that fall behind, and requires CRDs to declare status.observedGeneration.
 
 Exit codes: 0 all is well; 1 the answer is bad, as for a denied CRD or a release that is not ready;
 2 could not do the job.`

@@ -38,7 +38,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 			"With -f, a genstamp.io/deployment-id in a manifest must arrive first.\n\n" +
 			"Exit codes: 0 done; 1 timed out, or an object failed or was replaced; 2 could not do the job, or a status names no generation\n" +
 			"(with --for=ready, only under --strict).",
-		Example: "  helm get manifest shop | genstamp wait -f - --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
+		Example: "  helm get manifest shop -n shop | genstamp wait -f - -n shop --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
 			"  genstamp wait kustomization/shop -n flux-system --for=ready --revision \"$(git rev-parse HEAD)\"\n" +
 			"  genstamp wait database/orders --for condition=Ready --timeout 10m\n  genstamp wait secret/orders-password --for=create",
 		RunE: c.run,
