@@ -89,9 +89,14 @@ func TestTheBaseline(t *testing.T) {
 	}
 
 	// A glob would also admit the CRDs that an own group gains later.
-	own := &cluster{crds: crds[:3], config: config.Default(), facts: kube.Facts{OwnGroups: []string{"all.io"}}}
-	if overrides := crdOverrides(own, time.Now()); len(overrides) != 1 || len(overrides[0].Match) != 3 {
-		t.Errorf("in an own group the overrides are %+v", overrides)
+	for situation, c := range map[string]*cluster{
+		"in an own group":   {facts: kube.Facts{OwnGroups: []string{"all.io"}}, installed: &kube.Installation{}},
+		"before an install": {},
+	} {
+		c.crds, c.config = crds[:3], config.Default()
+		if overrides := crdOverrides(c, time.Now()); len(overrides) != 1 || len(overrides[0].Match) != 3 {
+			t.Errorf("%s the overrides are %+v", situation, overrides)
+		}
 	}
 }
 

@@ -83,7 +83,7 @@ func (r *report) writeValues(w io.Writer) error {
 		v.Registration = "dynamic"
 	}
 	if c.installed == nil && len(*v.OwnGroups) == 0 {
-		fmt.Fprintln(w, "# Put the API groups that your own teams write in ownGroups, here or with --set.")
+		fmt.Fprintln(w, "# Put the API groups that your own teams write in ownGroups, here or with --set. This list replaces that of an earlier file.")
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
@@ -130,7 +130,11 @@ func history(findings []finding, c *cluster) int {
 func crdOverrides(c *cluster, now time.Time) (overrides []crdOverride) {
 	// With the chart's override for own groups, no glob admits the CRDs that those gain later.
 	policy := c.config.CRDs
-	policy.Overrides = append(slices.Clone(policy.Overrides), config.CRDOverride{Match: c.ownCRDs(), Level: config.Deny})
+	own := c.ownCRDs()
+	if c.installed == nil && len(own) == 0 { // The user has yet to name them, so any group may be one.
+		own = []string{"*"}
+	}
+	policy.Overrides = append(slices.Clone(policy.Overrides), config.CRDOverride{Match: own, Level: config.Deny})
 	match := baseline(c.crds, policy, c.facts.Bypass, now)
 	if len(match) > 0 {
 		overrides = append(overrides, crdOverride{Match: match, Level: config.Warn, Reason: "in the baseline"})

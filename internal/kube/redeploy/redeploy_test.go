@@ -70,14 +70,19 @@ func TestWhenADryRunForbidsTheWrite(t *testing.T) {
 		{"mirrored first, as a list", known, "", `"name": "a"`, `{"env": ["genstamp.io/redeploy=new"]}`, mirroredFirst},
 		{"mirrored first, under a configuration that is not the webhook's", config.Stamp{}, "", `"name": "a"`, mirror, mirroredFirst},
 		{"mirrored over an earlier request", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, mirror, mirroredFirst},
+		{"mirrored as a list, over an earlier request", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, `["genstamp.io/redeploy=new"]`, mirroredFirst},
+		{"mirrored into a label", known, "", `"labels": {"genstamp.io/redeploy": "new"}`, `{}`, mirroredFirst},
 		{"only an earlier request is mirrored", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, strings.Replace(mirror, "new", "old", 1), ""},
 	} {
 		before := at(1, c.earlier, "")
-		after, err := readReply(fmt.Appendf(nil, `{"metadata": {"generation": 2, %s}, "spec": %s}`, c.metadata, c.spec), c.cfg, databases, before, "new")
+		// Every object here names the key and the ID of its own accord too, as a policy might.
+		const object = `{"metadata": {"generation": 2, %s}, "spec": %s, "allowed": ["genstamp.io/redeploy", "news"]}`
+		after, err := readReply(fmt.Appendf(nil, object, c.metadata, c.spec), c.cfg, databases, "new")
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := after.leftTrace(before, true); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+		usualTraces := func() int { return 2 + map[string]int{"old": 2}[c.earlier] } // An earlier request is an annotation, and is mirrored.
+		if err := after.leftTrace(before, usualTraces, true); (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%s: got %v, want %q", c.situation, err, c.want)
 		}
 	}

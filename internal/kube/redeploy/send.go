@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -37,47 +38,60 @@ func IsStamped(cfg config.Stamp, resource string, data []byte) bool {
 // On an object that is not stamped, a new annotation may restart pods. The webhook takes the request
 // off again there, so Send writes only after a dry run has shown that no trace of it stays.
 func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.Stamp, before object.Object, request kube.Annotation) (object.Object, error) {
-	id := request.Values[stamp.RedeployKey]
-	parse := func(data []byte) (reply, error) { return readReply(data, cfg, ref.Kind, before, id) }
-	dryRuns := []bool{true, false}
-	if request.DryRun {
-		dryRuns = []bool{true}
-	}
-	var after reply
-	for _, request.DryRun = range dryRuns {
-		var err error
-		after, err = kube.Annotate(ctx, client, ref, request, parse)
+	parse := func(data []byte) (reply, error) { return readReply(data, cfg, ref.Kind, request.Values[stamp.RedeployKey]) }
+	// The object may name the key anyway, as a policy does. An empty dry run shows how often; a refused one counts as never.
+	usualTraces := sync.OnceValue(func() int {
+		plain, _ := kube.Annotate(ctx, client, ref, kube.Annotation{UID: request.UID, Values: map[string]string{}, DryRun: true}, parse)
+		return plain.traces
+	})
+	send := func(request kube.Annotation) (reply, error) {
+		after, err := kube.Annotate(ctx, client, ref, request, parse)
 		if err != nil {
-			return after.Object, explainDenial(ctx, client, ref, cfg, request, err)
+			return after, explainDenial(ctx, client, ref, cfg, request, err)
 		}
-		if err := after.leftTrace(before, request.DryRun); err != nil {
-			return after.Object, Refusal{err}
+		if err := after.leftTrace(before, usualTraces, request.DryRun); err != nil {
+			return after, Refusal{err}
 		}
+		return after, nil
 	}
-	return after.Object, nil
+	rehearsal := request
+	rehearsal.DryRun = true
+	after, err := send(rehearsal)
+	// A request that is taken off and gets no bump would only leave an entry in managedFields.
+	useless := !after.stamped && after.Generation == before.Generation
+	if err == nil && !request.DryRun && !useless {
+		after, err = send(request)
+	}
+	return after.Object, err
 }
 
 // reply is the object as admission left it.
 type reply struct {
 	object.Object
 
-	stamped  bool // by the configuration
-	mirrored bool // the request is somewhere outside metadata
+	stamped bool // by the configuration
+	traces  int  // how often the request's key and ID stand in its labels, annotations and desired state
 }
 
-func readReply(data []byte, cfg config.Stamp, kind object.Kind, before object.Object, id string) (r reply, err error) {
+func readReply(data []byte, cfg config.Stamp, kind object.Kind, id string) (r reply, err error) {
 	r.Object, err = object.Parse(data)
 	r.stamped = IsStamped(cfg, kind.Resource(), data)
-	// A mirror of an earlier request may still be there, so then only this one's value counts.
-	trace := []byte(stamp.RedeployKey)
-	if before.Redeploy != "" {
-		quoted, _ := json.Marshal(id)
-		trace = fmt.Appendf(nil, "%q:%s", stamp.RedeployKey, quoted)
+	quotedID, _ := json.Marshal(id)
+	count := func(text []byte) {
+		r.traces += bytes.Count(text, []byte(stamp.RedeployKey)) + bytes.Count(text, quotedID[1:len(quotedID)-1])
 	}
 	members := jsonscan.NewReader(data)
 	for name := range members.Members() {
-		if string(name) != "metadata" && string(name) != "status" {
-			r.mirrored = r.mirrored || bytes.Contains(members.Raw(), trace)
+		switch string(name) {
+		case "apiVersion", "kind", "status", stamp.BumpField:
+		case "metadata":
+			for name := range members.Members() {
+				if string(name) == "labels" || string(name) == "annotations" {
+					count(members.Raw())
+				}
+			}
+		default:
+			count(members.Raw())
 		}
 	}
 	return r, err
@@ -85,11 +99,11 @@ func readReply(data []byte, cfg config.Stamp, kind object.Kind, before object.Ob
 
 // leftTrace returns an error if the request stays anywhere in an object that must not hold it.
 // The webhook's taking it off shows such an object too, where the configuration at hand is another.
-func (r reply) leftTrace(before object.Object, dryRun bool) error {
+func (r reply) leftTrace(before object.Object, usualTraces func() int, dryRun bool) error {
 	takenOff := r.Redeploy == before.Redeploy
 	var why string
 	switch {
-	case r.mirrored && takenOff && r.Generation > before.Generation:
+	case takenOff && (!r.stamped || r.Generation > before.Generation) && r.traces > 0 && r.traces > usualTraces():
 		why = mirroredFirst
 	case r.stamped || takenOff:
 		return nil
@@ -106,4 +120,4 @@ func (r reply) leftTrace(before object.Object, dryRun bool) error {
 	return fmt.Errorf("this object must hold none of genstamp's annotations, and %s would stay, so nothing was written: %s", stamp.RedeployKey, why)
 }
 
-const mirroredFirst = "another webhook copies annotations into the spec before genstamp can take this one off"
+const mirroredFirst = "another webhook copies annotations into the spec or the labels before genstamp can take this one off"

@@ -185,6 +185,9 @@ func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Object, ca
 		return err
 	}
 
+	if counterpart.unstamped { // A stamp that is left over is not the ID that it is known by.
+		after.ID = before.ID
+	}
 	result := redeployed
 	// Where the bump is off, a new ID is all that a wake can bring. An unstamped kind does not get even that.
 	bumpExpected := counterpart.unstamped || stamp.IsCustom(ref.Kind.Group) && w.config.Stamp.SettingsOf(resource).GenerationBump
