@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"genstamp.io/genstamp/test/bed"
@@ -200,6 +201,38 @@ func TestAnApplicationWithSeveralSources(t *testing.T) {
 	holds(t, ops, "", gateOn("application/shop", second)+" --revision 1.5.0", "revision 1.5.0 has not arrived")
 	put(t, deployment(ops, "web", fixture.BrokenImage), "")
 	holds(t, ops, "", both, crashLoop)
+}
+
+func TestAnApplierThatAnotherObjectControls(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	generator := fixture.Parse("{apiVersion: shop.example/v1, kind: Scraper, metadata: {name: generator, namespace: " + ops + "}}")
+	bed.Must(t, apply(t.Context(), generator))
+	bed.Must(t, replaceStatus(t.Context(), generator, "{}"))
+	generated := kustomization(ops, "generated", "")
+	generated.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(generator, generator.GroupVersionKind())})
+	put(t, generated, appliedAt(first).String())
+	put(t, kustomization(ops, "root", ""), appliedAt(second, generator).String())
+	holds(t, ops, "", gateOn("kustomization/root", second), "/generated", "has not arrived")
+
+	put(t, generated, fluxStatus{attempted: second, applied: first, failure: rejection}.String())
+	holds(t, ops, "", "wait kustomization/root --for=ready", "dry-run failed")
+	bed.Must(t, check(genstamp(ops, "", "status kustomization/root"), 1, "dry-run failed"))
+
+	// Flux knows nothing of Argo CD's annotation.
+	web := put(t, fixture.Annotated(deployment(ops, "web", fixture.BrokenImage), "argocd.argoproj.io/ignore-healthcheck", "true"), "")
+	put(t, generated, appliedAt(second, web).String())
+	holds(t, ops, "", gateOn("kustomization/root", second), crashLoop)
+	put(t, deployment(ops, "web", "mended"), "")
+	bed.Must(t, check(genstamp(ops, "", gateOn("kustomization/root", second)+" "+longEnough), 0))
+}
+
+func TestAnAutoscalerIsReadAtTheVersionThatHasConditions(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	scaler := put(t, fixture.Parse(`{apiVersion: autoscaling/v1, kind: HorizontalPodAutoscaler, metadata: {name: web, namespace: `+ops+`},
+		spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: absent}}}`), "")
+	holds(t, ops, fixture.YAML(scaler), gateOnManifest, "FailedGetScale")
 }
 
 func TestAnIDThatFluxDoesNotBring(t *testing.T) {

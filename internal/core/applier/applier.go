@@ -102,7 +102,7 @@ func Read(kind object.Kind, d *object.Document) *Status {
 type Marks struct {
 	AppliedBy *Listed // the applier that it names, or nil
 	Frozen    bool    // an applier is told not to update it
-	Ignored   bool    // an applier is told that its health does not count
+	IgnoredBy string  // the kind of applier that is told that its health does not count, or ""
 }
 
 // MarksOf reads an object's labels and annotations.
@@ -110,7 +110,9 @@ func MarksOf(labels, annotations map[string]string) (marks Marks) {
 	valueOf := func(key string) string { return cmp.Or(labels[key], annotations[key]) }
 	for _, fact := range catalogue.AppliesObjects.Facts() {
 		marks.Frozen = marks.Frozen || hasAny(fact.Applier.FrozenBy, valueOf)
-		marks.Ignored = marks.Ignored || hasAny(fact.Applier.IgnoredBy, valueOf)
+		if hasAny(fact.Applier.IgnoredBy, valueOf) {
+			marks.IgnoredBy = fact.Applier.Kind
+		}
 		marks.AppliedBy = cmp.Or(marks.AppliedBy, namedBy(fact, valueOf))
 	}
 	return marks

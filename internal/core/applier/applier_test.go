@@ -98,7 +98,12 @@ func TestTheStagesOfAHelmRelease(t *testing.T) {
 		{"a new chart is attempted", "", release("2.0.0", first, isReady), "applying 2.0.0"},
 		{"it upgrades", "", release("2.0.0", first, isUnknown), "applying 2.0.0"},
 		{"it was rolled back", "", release("2.0.0", rolledBack, notReady("RollbackSucceeded")), "failed 2.0.0: RollbackSucceeded: one\ntwo"},
+		{"the error outlives the rollback", "", release("2.0.0", rolledBack, notReady("RollbackSucceeded"), `{type: Released, status: "False", reason: UpgradeFailed, message: why}`),
+			"failed 2.0.0: UpgradeFailed: why\nRollbackSucceeded: one\ntwo"},
 	})
+	if s := read(t, helmReleases, "", release("1.0.0", first, notReady("SourceNotReady"))); !strings.HasPrefix(s.Blocked, "SourceNotReady") {
+		t.Errorf("without its chart, it waits for %q", s.Blocked)
+	}
 	tested := `{version: 2, status: superseded, chartVersion: 2.0.0, testHooks: {smoke: {phase: Failed}}}`
 	for _, c := range []struct{ spec, history, want string }{
 		{"", rolledBack, "failed 2.0.0: its Helm release is failed"},
@@ -138,6 +143,13 @@ func TestTheStagesOfAnApplication(t *testing.T) {
 		{"it has several sources", "", `sync: {status: Synced, revisions: [1.2.0, b]}, operationState: {phase: Error, message: why, syncResult: {revisions: [1.2.0, b]}}`, "failed 1.2.0, b: why"},
 		{"its source is new", "source: {repoURL: r, targetRevision: v2}", `sync: {status: Synced, revision: b, comparedTo: {source: {repoURL: r, targetRevision: v1}}}`,
 			"applying b: its new sources have not been compared yet"},
+		{"only its values are new", "source: {helm: {values: b}}", `sync: {status: Synced, revision: b, comparedTo: {source: {helm: {values: a}}}}`,
+			"applying b: its new sources have not been compared yet"},
+		{"its namespace is new", "source: {path: a}, destination: {namespace: b}",
+			`sync: {status: Synced, revision: b, comparedTo: {source: {path: a}, destination: {namespace: a}}}`, "applying b: its new sources have not been compared yet"},
+		{"the copy of its spec is spelled otherwise", `source: {path: a, chart: "", directory: {recurse: false}}, destination: {name: in-cluster}`,
+			`sync: {status: Synced, revision: b, comparedTo: {source: {path: a, directory: {jsonnet: {}}}, destination: {server: s}}}`, "applied b"},
+		{"a sync is requested", "}, operation: {sync: {}", synced + operation("Succeeded", "b", ""), "applying b: a sync has been requested"},
 	})
 	for compared, want := range map[string]bool{`{helm: {values: a}, directory: {jsonnet: {}}}`: true, `{helm: {values: b}}`: false, `null`: false} {
 		if got := read(t, applications, "source: {helm: {values: a}}", "sync: {comparedTo: {source: "+compared+"}}").RepeatsSpec; got != want {
@@ -162,6 +174,7 @@ func TestWhatIsListed(t *testing.T) {
 		{helmReleases, "", "", "[]" + unlisted},
 		{applications, "destination: {server: https://kubernetes.default.svc}", resources, "[" + web + "]"},
 		{applications, "destination: {name: in-cluster}", resources, "[" + web + "]"},
+		{applications, "", `resources: [{group: apps, version: v1, kind: Deployment, namespace: shop, name: web, status: Synced}, {kind: Skipped}]`, "[" + web + "]"},
 		{applications, "destination: {name: staging}", resources, "[]" + elsewhere},
 		{applications, "destination: 7", "resources: none, sync: [1]", "[]" + unlisted},
 	} {
@@ -215,7 +228,7 @@ func TestMarks(t *testing.T) {
 			got = marks.AppliedBy.Kind + " " + marks.AppliedBy.String()
 		case marks.Frozen:
 			got = "frozen"
-		case marks.Ignored:
+		case marks.IgnoredBy == "Application":
 			got = "ignored"
 		}
 		if got != c.want {
@@ -231,11 +244,12 @@ func TestRevisions(t *testing.T) {
 			[]Revision{commit, "0123456", "0123456789ABC", "sha1:" + commit, "main@sha1:" + commit, "main@sha1:0123456"},
 			[]Revision{"main", "1234567", commit + "8", "dev@sha1:" + commit},
 		},
-		"feature/x/" + commit: {[]Revision{commit}, []Revision{"x"}},
-		commit:                {[]Revision{"0123456", "main@sha1:" + commit}, []Revision{"HEAD"}},
-		"1.4.0":               {[]Revision{"1.4.0"}, []Revision{"1.4", "1.4.01"}},
-		"1.4.0+0123456789ab":  {[]Revision{"1.4.0", commit, "0123456", "sha256:" + commit}, []Revision{"1.4.0+fedcba987654", "1.5.0+0123456789ab"}},
-		"":                    {nil, []Revision{commit}},
+		"feature/x/" + commit:  {[]Revision{commit}, []Revision{"x"}},
+		commit:                 {[]Revision{"0123456", "main@sha1:" + commit}, []Revision{"HEAD"}},
+		"1.4.0":                {[]Revision{"1.4.0"}, []Revision{"1.4", "1.4.01"}},
+		"1.4.0+0123456789ab":   {[]Revision{"1.4.0", commit, "0123456", "sha256:" + commit}, []Revision{"1.4.0+fedcba987654", "1.5.0+0123456789ab"}},
+		"1.4.0+0123456789ab.3": {[]Revision{"1.4.0", commit, "0123456", "1.4.0+0123456789ab.3"}, []Revision{"1.5.0", "fedcba9"}},
+		"":                     {nil, []Revision{commit}},
 	} {
 		for _, wanted := range slices.Concat(c.matches, c.others) {
 			if got := wanted.Matches(revision); got != slices.Contains(c.matches, wanted) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 const (
@@ -142,7 +141,8 @@ func readApplication(d *object.Document) *Status {
 		a.OperationState = argoOperation{}
 	}
 
-	s := &Status{Sources: map[string]string{}, RepeatsSpec: repeatsSources(d)}
+	compared := compareWithSpec(d)
+	s := &Status{Sources: map[string]string{}, RepeatsSpec: compared == theSame}
 	s.Suspended, _ = strconv.ParseBool(d.Metadata.Annotations[skipReconcileKey])
 	switch {
 	case !spec.isLocal():
@@ -150,8 +150,10 @@ func readApplication(d *object.Document) *Status {
 	case len(a.Resources) == 0:
 		s.Alone = unlisted
 	}
+	anyCompared := slices.ContainsFunc(a.Resources, func(r argoResource) bool { return r.Status != "" })
 	for _, r := range a.Resources {
-		if !r.Hook && !r.RequiresPruning {
+		skipped := anyCompared && r.Status == "" // as by hook: Skip, so that it is never created
+		if !r.Hook && !r.RequiresPruning && !skipped {
 			s.Objects = append(s.Objects, Listed{r.Group, r.Version, r.Kind, r.Key})
 		}
 	}
@@ -162,7 +164,7 @@ func readApplication(d *object.Document) *Status {
 			s.Sources[source.name()] = revisions[i]
 		}
 	}
-	stage, message := a.stage(spec)
+	stage, message := a.stage(spec, compared, isSyncRequested(d))
 	s.Present = attemptAt(stage, message, revisions...)
 	s.ChecksHealth = stage != Applied && strings.Contains(message, "waiting for healthy state")
 	if a.OperationState.Phase != "" {
@@ -178,37 +180,26 @@ func readApplication(d *object.Document) *Status {
 	return s
 }
 
-// repeatsSources compares whole sources, with their Helm values and the like. Argo CD's copy has empty objects added.
-func repeatsSources(d *object.Document) bool {
-	type sources struct {
-		Source  object.Raw `json:"source"`
-		Sources object.Raw `json:"sources"`
+// isSyncRequested reports a sync that has not ended. Argo CD removes the request when it has.
+func isSyncRequested(d *object.Document) bool {
+	var application struct {
+		Operation *struct{} `json:"operation"`
 	}
-	var spec sources
-	var status struct {
-		Sync struct {
-			ComparedTo sources `json:"comparedTo"`
-		} `json:"sync"`
-	}
-	d.Spec.Into(&spec)
-	d.Status.Into(&status)
-	wanted, compared := spec.Sources, status.Sync.ComparedTo.Sources
-	if wanted == nil {
-		wanted, compared = spec.Source, status.Sync.ComparedTo.Source
-	}
-	digest := func(value object.Raw) uint64 { return jsonscan.DigestOfFilled([]jsonscan.Member{{Value: value}}) }
-	return wanted != nil && compared != nil && digest(wanted) == digest(compared)
+	object.Raw(d.JSON).Into(&application)
+	return application.Operation != nil
 }
 
 // stage goes by status.sync. An application that a commit leaves unchanged runs no sync,
 // so the operation counts only while it runs, or when it is about the present revisions.
-func (a applicationStatus) stage(spec applicationSpec) (Stage, string) {
+func (a applicationStatus) stage(spec applicationSpec, compared comparison, requested bool) (Stage, string) {
 	operation := a.OperationState.attempt()
 	aboutPresent := a.OperationState.Phase != "" && slices.Equal(operation.Revisions, a.Sync.all())
-	compared := a.Sync.ComparedTo.all()
+	sources := a.Sync.ComparedTo.all()
 	switch problem := a.problem(); {
-	case len(compared) > 0 && len(spec.all()) > 0 && !slices.Equal(compared, spec.all()):
-		return Applying, "its new sources have not been compared yet"
+	case compared == anOlderOne, len(sources) > 0 && len(spec.all()) > 0 && !slices.Equal(sources, spec.all()):
+		return Applying, strings.TrimSuffix("its new sources have not been compared yet; "+problem, "; ")
+	case requested && !a.OperationState.isRunning():
+		return Applying, "a sync has been requested"
 	case aboutPresent && operation.Stage != Applied:
 		return operation.Stage, operation.Message
 	case problem != "":

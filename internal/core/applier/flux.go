@@ -55,6 +55,14 @@ func (f fluxStatus) hasFailed(generation int64) bool {
 	return ready.Status == "False" && !isOld && !slices.Contains(waitingReasons, ready.Reason)
 }
 
+// obstacle says what an applier waits for, such as its source, where nothing has failed.
+func (f fluxStatus) obstacle(stage Stage) string {
+	if ready := f.condition("Ready"); ready.Status == "False" && stage != Failed {
+		return ready.String()
+	}
+	return ""
+}
+
 // activity says what an applier that is not done is busy with.
 func (f fluxStatus) activity() string {
 	if ready := f.condition("Ready"); ready.Status == "False" {
@@ -124,11 +132,8 @@ func readKustomization(d *object.Document) *Status {
 	revision := k.revisionInHand()
 	stage, message := k.stage(revision, d.Metadata.Generation)
 	s.Present = attemptAt(stage, message, revision, k.originOf(revision))
-	ready := k.condition("Ready")
-	if ready.Status == "False" && stage != Failed {
-		s.Blocked = ready.String()
-	}
-	s.ChecksHealth = ready.Reason == "HealthCheckFailed" || strings.HasPrefix(k.condition("Reconciling").Message, "Running health checks")
+	s.Blocked = k.obstacle(stage)
+	s.ChecksHealth = k.condition("Ready").Reason == "HealthCheckFailed" || strings.HasPrefix(k.condition("Reconciling").Message, "Running health checks")
 	source := spec.SourceRef
 	s.Sources = map[string]string{source.Kind + "/" + cmp.Or(source.Namespace, d.Metadata.Namespace) + "/" + source.Name: revision}
 	return s
@@ -234,13 +239,25 @@ func readHelmRelease(d *object.Document) *Status {
 	nothingNew := (len(h.History) == 0 || version == latest.ChartVersion) && h.ObservedGeneration >= d.Metadata.Generation
 	switch ready := h.condition("Ready"); {
 	case h.hasFailed(d.Metadata.Generation):
-		s.Present.Stage, s.Present.Message = Failed, ready.String()
+		s.Present.Stage, s.Present.Message = Failed, helmFailure(h.fluxStatus)
 	case ready.Status == "True" && nothingNew:
 		s.Present.Stage, s.Present.Message = Applied, ""
 	}
+	s.Blocked = h.obstacle(s.Present.Stage)
 	// Helm waits for what it has written, and its error says only that time ran out.
 	s.ChecksHealth = s.Present.Stage != Applied && version == latest.ChartVersion && latest.Status == "failed"
 	return s
+}
+
+// helmFailure puts the error first. After a rollback or an uninstall, Ready says only that the remedy worked.
+func helmFailure(f fluxStatus) string {
+	ready := f.condition("Ready")
+	for _, step := range []condition{f.condition("Released"), f.condition("TestSuccess")} {
+		if step.Status == "False" && strings.HasSuffix(ready.Reason, "Succeeded") {
+			return step.String() + "\n" + ready.String()
+		}
+	}
+	return ready.String()
 }
 
 func (s helmSnapshot) attempt(ignoreTests bool) Attempt {

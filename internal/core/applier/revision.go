@@ -28,8 +28,12 @@ func ParseRevision(text string) (Revision, error) {
 // Matches reports whether r names a revision such as main@sha1:<commit>, sha256:<digest> or 1.4.0+<start of either>.
 func (r Revision) Matches(revision string) bool {
 	version, build, hasBuild := strings.Cut(revision, "+")
+	build, _, _ = strings.Cut(build, ".") // Flux adds a generation where a chart has values files.
 	if string(r) == revision || string(r) == version && isHex(build) {
 		return true
+	}
+	if hasBuild {
+		revision = version + "+" + build
 	}
 	wantedRef, wanted := splitRevision(string(r))
 	ref, hash := splitRevision(revision)

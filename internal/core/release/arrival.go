@@ -60,8 +60,10 @@ func (r *Root) releaseID() string { return cmp.Or(r.deploymentID, r.FoundByID) }
 // its way for a second time, so there only what was seen during the wait counts, and not the history.
 func (r *Root) isReplaced() bool {
 	switch s := r.Snapshot; {
-	case s == nil, s.DeploymentID == "", s.DeploymentID == r.releaseID():
+	case s == nil, s.DeploymentID == r.releaseID():
 		return false
+	case s.DeploymentID == "": // A manifest's ID is waited for again. One that was found would not be.
+		return r.FoundByID != "" && r.first.DeploymentID == r.FoundByID && s.specDigest != r.first.specDigest
 	case r.hadID:
 		return true
 	case r.FoundByID == "":

@@ -152,8 +152,12 @@ func (a assessment) present(s *Snapshot) Result {
 	result := judge(s, v)
 	// A custom resource whose write the webhook missed may have kept its generation.
 	unstamped := a.FoundByID != "" && a.Ref.Kind.IsCustom() && s.Record.MembershipOf(a.FoundByID) == Unstamped
-	if unstamped && result.Outcome == Done {
+	switch {
+	case result.Outcome != Done:
+	case unstamped:
 		return Result{Unverified, result.Why + ", but the webhook did not stamp this write"}
+	case s.Record.HasLostID(a.FoundByID):
+		return Result{Unverified, result.Why + ", but it has changed and lost its deployment-id, as after a rollback"}
 	}
 	return result
 }

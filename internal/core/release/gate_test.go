@@ -171,6 +171,14 @@ func TestAnOldFailureDoesNotStopTheReleaseThatCuresIt(t *testing.T) {
 	})
 }
 
+func TestARollbackToAnUntaggedReleaseFailsAWaitByID(t *testing.T) {
+	found := of(dated, "")
+	found.FoundByID = "r2"
+	s := tell(t, gate, found).sees(0, tagged, "observedGeneration: 2, phase: Failed").is(waiting)
+	s.seen[0].Snapshot = snapshot(t, s.config, dated, `{metadata: {uid: a, generation: 3}, spec: {old: true}, status: {observedGeneration: 3, `+ready+`}}`)
+	s.after(0).is(Failed).because("r2 was replaced by a release with no ID")
+}
+
 func TestADeploymentIDIsAwaitedOnWhatIsNotJudged(t *testing.T) {
 	good := "observedGeneration: 1, " + ready
 	secret := of(object.Kind{Version: "v1", Plural: "secrets", Kind: "Secret"}, "r2")

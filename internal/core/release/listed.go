@@ -36,7 +36,7 @@ func OpenAppliers(forest []*Node) (added []*Node) {
 	for _, n := range closed {
 		n.opened = true
 		for _, listed := range n.applier().Objects {
-			child := &Node{Ref: listed.Ref(), Link: Listed}
+			child := &Node{Ref: listed.Ref(), Link: Listed, lister: n.Ref.Kind.Kind}
 			listed.Version = ""
 			if !placed[listed] {
 				placed[listed] = true
@@ -55,7 +55,7 @@ func (n *Node) SeeListed(o Observation, now time.Time) {
 		n.Ref = n.Ref.As(o.Judge.Kind())
 	}
 	switch {
-	case o.Snapshot != nil && o.Snapshot.marks.Ignored:
+	case o.Snapshot != nil && o.Snapshot.marks.IgnoredBy == n.lister:
 	case o.Snapshot != nil:
 		n.See(o.Snapshot, now)
 		n.excuseIfSuspended()
@@ -117,6 +117,9 @@ func (g *Gate) weighListed(n *Node, pins pins) (lost *Node) {
 		pins = pins.with(status, g.Goal.Revisions)
 	}
 	for _, child := range n.Children {
+		if child.Link == Controlled && child.IsApplier() && len(pins.of(child.applier())) > 0 {
+			child.Link = Listed // It reads the release's source, as an ApplicationSet's Applications do.
+		}
 		if child.Link == Listed && child.Snapshot != nil && child.why == "" {
 			g.holdListed(child)
 		}

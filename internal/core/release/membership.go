@@ -61,6 +61,14 @@ func (r Record) IsReplaced(id string) bool {
 	return theirs == 0 || !isUUID(id) // The UUID may be that of an edit, on top of the deployment-id that is still there.
 }
 
+// HasLostID reports an object that has changed since it had this ID, and holds no request that could explain that any more.
+// A rollback to an untagged release leaves it so, and so does an edit that drops the annotation.
+func (r Record) HasLostID(id string) bool {
+	ours := r.place(id)
+	isOursOrLater := func(request string) bool { return r.place(request) >= 0 && r.place(request) <= ours }
+	return ours > 0 && r.deploymentID == "" && !isUUID(id) && !r.Controller.Controller && !slices.ContainsFunc(r.requests, isOursOrLater)
+}
+
 // IsRolledBack reports whether what replaced an ID also came before it.
 func (r Record) IsRolledBack(id string) bool {
 	ours := r.place(id)
@@ -72,7 +80,7 @@ func (r Record) Replacement(id string) string {
 	if r.IsRolledBack(id) {
 		return "rolled back to " + r.deploymentID
 	}
-	return "replaced by " + r.deploymentID
+	return "replaced by " + cmp.Or(r.deploymentID, "a release with no ID")
 }
 
 // Names returns the object's IDs that someone chose, newest first. The others are UUIDs, from the webhook or from redeploy.

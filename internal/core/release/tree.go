@@ -36,6 +36,7 @@ type Node struct {
 
 	uid     string
 	why     string          // the grounds of Outcome, where Verdict does not give them
+	lister  string          // the kind of the applier that lists it
 	opened  bool            // what it lists is beneath it
 	failure applier.Attempt // as a Root's
 }
@@ -91,13 +92,18 @@ func (n *Node) worst(counts, controlled bool) (worst *Node) {
 	}
 	for _, child := range n.Children {
 		controlled := child.Link == Listed || controlled && child.Link == Controlled
-		counts := child.Link == Listed || controlled && child.Ref.Kind.IsWorkload() || child.Ref.Kind.IsCustom() && child.Outcome == Failed
+		counts := child.Link == Listed || controlled && child.Ref.Kind.IsWorkload() || child.hasFailedAsCustom()
 		found := child.worst(counts, controlled)
 		if found != nil && !found.Outcome.Passes() && (worst == nil || found.Outcome > worst.Outcome) {
 			worst = found
 		}
 	}
 	return worst
+}
+
+// hasFailedAsCustom counts an applier's failed attempt too, although its readiness allows for another try.
+func (n *Node) hasFailedAsCustom() bool {
+	return n.Ref.Kind.IsCustom() && n.Outcome == Failed || n.IsApplier() && n.applier().Present.Stage == applier.Failed
 }
 
 // failedPod returns one that keeps a workload from being ready. A Pod of an older spec may be what this one is meant to cure.
@@ -130,7 +136,7 @@ func (n *Node) OutcomeFor(id string) Outcome {
 		return RolledBack
 	case record.IsReplaced(id):
 		return Replaced
-	case record.MembershipOf(id) == Unstamped:
+	case record.MembershipOf(id) == Unstamped, record.HasLostID(id):
 		return max(outcome, Unverified)
 	}
 	if n.firstUnverified() != nil {

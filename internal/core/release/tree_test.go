@@ -151,18 +151,21 @@ func TestWhatReplacesARelease(t *testing.T) {
 		id, history, deploymentID, redeploy string
 		want                                Outcome
 	}{
-		"the next release":               {"r2", "r3 r2 r1", "r3", "", Replaced},
-		"a rollback":                     {"r2", "r1 r2 r1", "r1", "", RolledBack},
-		"an edit after a rollback":       {"r2", edit + " r1 r2 r1", "r1", "", RolledBack},
-		"a rollback that went unstamped": {"r2", "r2 r1", "r1", "", RolledBack},
-		"a rollback with no history":     {"r2", "r1", "r1", "", Replaced},
-		"a second try after a rollback":  {"r2", "r2 r1 r2 r1", "r2", "", Done},
-		"an edit":                        {"r2", edit + " r2 r1", "r2", "", Done},
-		"a redeploy":                     {"r2", "retry r2", "r2", "retry", Done},
-		"the redeploy itself":            {"retry", "retry r2", "r2", "retry", Done},
-		"a redeploy beneath another":     {"retry", "again retry r2", "r2", "again", Done},
-		"a redeploy beneath a release":   {"retry", "r3 retry r2", "r3", "retry", Replaced},
-		"the edit itself":                {edit, edit + " r2", "r2", "", Done},
+		"the next release":                    {"r2", "r3 r2 r1", "r3", "", Replaced},
+		"a rollback":                          {"r2", "r1 r2 r1", "r1", "", RolledBack},
+		"an edit after a rollback":            {"r2", edit + " r1 r2 r1", "r1", "", RolledBack},
+		"a rollback that went unstamped":      {"r2", "r2 r1", "r1", "", RolledBack},
+		"a rollback with no history":          {"r2", "r1", "r1", "", Replaced},
+		"a second try after a rollback":       {"r2", "r2 r1 r2 r1", "r2", "", Done},
+		"an edit":                             {"r2", edit + " r2 r1", "r2", "", Done},
+		"a redeploy":                          {"r2", "retry r2", "r2", "retry", Done},
+		"the redeploy itself":                 {"retry", "retry r2", "r2", "retry", Done},
+		"a redeploy beneath another":          {"retry", "again retry r2", "r2", "again", Done},
+		"a redeploy beneath a release":        {"retry", "r3 retry r2", "r3", "retry", Replaced},
+		"a rollback to an untagged release":   {"r2", edit + " r2", "", "", Unverified},
+		"an edit on top of a redeploy":        {"retry", edit + " retry", "", "retry", Done},
+		"two redeploys of an untagged object": {"retry", "again retry", "", "again", Done},
+		"the edit itself":                     {edit, edit + " r2", "r2", "", Done},
 	} {
 		var history []string
 		for id := range strings.FieldsSeq(c.history) {

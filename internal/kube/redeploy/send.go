@@ -38,7 +38,9 @@ func IsStamped(cfg config.Stamp, resource string, data []byte) bool {
 // On an object that is not stamped, a new annotation may restart pods. The webhook takes the request
 // off again there, so Send writes only after a dry run has shown that no trace of it stays.
 func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.Stamp, before object.Object, request kube.Annotation) (object.Object, error) {
-	parse := func(data []byte) (reply, error) { return readReply(data, cfg, ref.Kind, request.Values[stamp.RedeployKey]) }
+	parse := func(data []byte) (reply, error) {
+		return readReply(data, cfg, ref.Kind, request.Values[stamp.RedeployKey])
+	}
 	// The object may name the key anyway, as a policy does. An empty dry run shows how often; a refused one counts as never.
 	usualTraces := sync.OnceValue(func() int {
 		plain, _ := kube.Annotate(ctx, client, ref, kube.Annotation{UID: request.UID, Values: map[string]string{}, DryRun: true}, parse)

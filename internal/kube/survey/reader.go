@@ -194,6 +194,9 @@ func (r *Reader) describe(ctx context.Context, refs []object.Ref) {
 	for kind, d := range due {
 		requests.Go(func() error {
 			err := undiscovered
+			if !kind.IsCustom() { // An older version may lack the status, as autoscaling/v1 does.
+				kind.Version = ""
+			}
 			if err == nil {
 				kind, err = discovered.Find(kind)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	kubejson "k8s.io/apimachinery/pkg/util/json"
@@ -99,7 +100,7 @@ func byKstatus(o Object, u *unstructured.Unstructured) Result {
 	}
 	complete := slices.ContainsFunc(o.Conditions, func(c Condition) bool { return c.Type == "Complete" && c.isTrue() })
 	switch {
-	case computed.Status == kstatus.FailedStatus, o.Kind == "Pod" && kstatus.GetStringField(u.Object, ".status.phase", "") == "Failed":
+	case computed.Status == kstatus.FailedStatus, o.Kind == "Pod" && hasPodFailed(o):
 		result.Readiness = Failed
 	case computed.Status == kstatus.CurrentStatus && (o.Kind != "Job" || complete):
 		result.Readiness = Ready
@@ -113,6 +114,16 @@ func byKstatus(o Object, u *unstructured.Unstructured) Result {
 		}
 	}
 	return result
+}
+
+// hasPodFailed adds what kstatus passes over: a Pod that has ended badly, and an init container in a crash loop.
+func hasPodFailed(o Object) bool {
+	var status corev1.PodStatus
+	_ = kubejson.Unmarshal(o.Status, &status) // kstatus has judged what this cannot read.
+	crashes := func(c corev1.ContainerStatus) bool {
+		return c.State.Waiting != nil && c.State.Waiting.Reason == "CrashLoopBackOff"
+	}
+	return status.Phase == corev1.PodFailed || slices.ContainsFunc(status.InitContainerStatuses, crashes)
 }
 
 func trimmed(o Object) *unstructured.Unstructured {

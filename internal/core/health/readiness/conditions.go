@@ -127,6 +127,8 @@ func (w *weighing) weighByName(c Condition, name phrase) strength {
 		return c.weighProgressing()
 	case name.isFailure() && goodWords[last]: // FailureHookCompleted
 		return nothing
+	case waitingWords[name.first()] && len(split(c.Reason)) == 1 && split(c.Reason).has(doneWords): // WaitForReadiness, for the reason Done
+		return nothing
 	case name.isBad(), busyWords[last] && !name.negated(), waitingWords[name.first()]:
 		// Argo CD's conditions have no status: to be there is to be true.
 		return pick(c.isTrue() || c.Status == "", trouble, nothing)

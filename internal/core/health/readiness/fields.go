@@ -149,9 +149,7 @@ func (f *fields) weighMessage(name, text string) {
 	if name == "message" || f.message == "" {
 		f.message = cmp.Or(text, f.message)
 	}
-	// Only the opening counts: "0 failed" and "recovered from an error" are no complaints.
-	opening, _, _ := strings.Cut(text, " ")
-	if split(opening).isFailure() || strings.EqualFold(opening, "cannot") {
+	if opening := openingOf(text); opening.isFailure() || opening.first() == "cannot" {
 		f.found.add(doubt, Result{Message: "status." + name + ": " + text})
 	}
 }
@@ -197,10 +195,19 @@ func asksForPause(spec []byte) (asks bool) {
 }
 
 func splitPhase(text string) phrase {
-	if len(text) > longestPhase {
-		return nil
+	if len(text) <= longestPhase {
+		return split(text)
 	}
-	return split(text)
+	if opening := openingOf(text); opening.isFailure() {
+		return opening
+	}
+	return nil
+}
+
+// openingOf is all that counts of a message: "0 failed" and "recovered from an error" are no complaints.
+func openingOf(text string) phrase {
+	opening, _, _ := strings.Cut(clip(text), " ")
+	return split(opening)
 }
 
 func clip(text string) string {

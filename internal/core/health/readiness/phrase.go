@@ -54,16 +54,22 @@ func (p phrase) first() string {
 	return p[0]
 }
 
-func (p phrase) negated() bool {
-	return slices.Contains(p, "not") || slices.Contains(p, "no") || slices.Contains(p, "non") || slices.Contains(p, "without")
-}
+func (p phrase) negated() bool { return p.has(negations) }
 
-// isFailure reports whether the phrase names a failure outright: UpdateFailed or Unhealthy, but not NoErrors.
+// isFailure reports whether the phrase names a failure outright: UpdateFailed, Unhealthy or SecretNotFoundError,
+// but not NoErrors or FailureNotDetected. A negation reaches up to the goal that it denies.
 func (p phrase) isFailure() bool {
-	if p.negated() || p.has(overWords) {
+	if p.has(overWords) || p.subject().last() == "not" && (presenceWords[p.last()] || optionWords[p.last()]) {
 		return false
 	}
-	return p.has(badWords) || slices.ContainsFunc(p, isOppositeOfGood)
+	denied := false
+	for _, word := range p {
+		if !denied && (badWords[word] || isOppositeOfGood(word)) {
+			return true
+		}
+		denied = negations[word] || denied && word != "found" && !goodWords[word] && !stepWords[word]
+	}
+	return false
 }
 
 func isOppositeOfGood(word string) bool {
@@ -73,10 +79,8 @@ func isOppositeOfGood(word string) bool {
 
 // isBad reports whether the phrase names a failure or a goal that is not reached, such as NotReady.
 func (p phrase) isBad() bool {
-	if !p.negated() {
-		return p.isFailure()
-	}
-	return !p.has(badWords) && (p.has(goodWords) || p.has(steadyWords) || p.has(stepWords) || p.last() == "found")
+	missesGoal := p.has(goodWords) || p.has(steadyWords) || p.has(stepWords) || p.last() == "found"
+	return p.isFailure() || p.negated() && !p.has(badWords) && missesGoal
 }
 
 func (p phrase) optsOut() bool { return p.has(optOutWords) || p.negated() && p.has(optionWords) }

@@ -74,7 +74,8 @@ func TestAPhaseIsReadAsAWhole(t *testing.T) {
 			"ReadyForApproval", "InstallReady", "UpgradeReady", "PartiallyReady", "PartlyAvailable", "BecomingReady", "ScalingReady",
 			"UpgradeRunning", "Running migrations", "UpgradeAccepted", "Ready, upgrading", "RollingUpdate", "RolledBack", "RollbackComplete",
 			"UpdateFailed", "DEPLOYED_NOT_READY", "Unhealthy", "Uninitialized", "NotStarted", "Setting up primary", "CrashLoopBackOff",
-			"ACTION_REQUIRED", "Unknown", "Paused",
+			"ACTION_REQUIRED", "Unknown", "Paused", "WaitForPodsReady", "NeverReady", "Failed: secret not found", "FailedNoCapacity",
+			"Error: no nodes available", "Failed to reconcile: " + strings.Repeat("and so on ", 9),
 		},
 		Unknown: {"Blue", "Hibernated", "ScaledDown", "NoErrors"},
 	}.check(t, func(phase string) string { return fmt.Sprintf("phase: %q", phase) })
@@ -110,12 +111,14 @@ func TestConditionsBesideReady(t *testing.T) {
 			"Active=False=TimedOut", "Fallback=False=NoFallbackFound", "LiveMigratable=False=DisksInvalid", "AgentConnected=False",
 			"ProxyReady=False=NotConfigured", "LastAsyncOperation=True=Success", "RollingOut=False=NotRollingOut",
 			"Progressing=True=Reconciling", "ConflictResolved=True", "Healthy=True=RecoveredFromFailure", "MemoryPressure=False=HasSufficientMemory",
+			"WaitForReadiness=True=Done", "Health=True=FailureNotDetected", "Drift=False=NoCriticalErrors", "Applied=True=CompletedWithoutErrors",
 		},
 		NotReady: {
 			"Synced=False", "Reconciling=True", "Degraded=True", "RollingOut=True", "RollingUpdate=True", "UpgradeInProgress=True",
 			"HasErrors=True", "UpdateFailed=True", "Fallback=True", "LastAsyncOperation=False=AsyncUpdateFailure",
 			"AsyncOperation=False=Ongoing", "MachinesUpToDate=False", "DatabaseReady=False=ConnectionRefused",
-			"Progressing=True=ReplicaSetUpdated", "Ready=True=Upgrading",
+			"Progressing=True=ReplicaSetUpdated", "Ready=True=Upgrading", "LastAsyncOperation=False=UpdateFailedNotFound",
+			"Secrets=False=SecretNotFoundError", "WaitForReadiness=True=WaitingForPodsReady",
 		},
 	}.check(t, func(others string) string { return conditions("Ready=True " + others) })
 }
@@ -189,6 +192,8 @@ func TestBuiltInKindsThatKstatusWouldPass(t *testing.T) {
 		{"v1", "ReplicationController", "replicas: 2", "replicas: 2, fullyLabeledReplicas: 2", "not-ready: Available: 0/2"},
 		{"apiregistration.k8s.io/v1", "APIService", "", conditions("Available=False=ServiceNotFound"), "not-ready: Available is False (ServiceNotFound)"},
 		{"apiregistration.k8s.io/v1", "APIService", "", conditions("Available=True=Passed"), "ready"},
+		{"v1", "Pod", "", "phase: Pending, initContainerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]", "failed"},
+		{"v1", "Pod", "", "phase: Pending, initContainerStatuses: [{state: {waiting: {reason: PodInitializing}}}]", "not-ready"},
 		{"v1", "Node", "", conditions("DiskPressure=False=KubeletHasNoDiskPressure Ready=True=KubeletReady"), "ready"},
 		{"autoscaling/v2", "HorizontalPodAutoscaler", "", conditions("AbleToScale=True ScalingActive=False=FailedGetResourceMetric"), "ready"},
 		{"autoscaling/v2", "HorizontalPodAutoscaler", "", conditions("AbleToScale=False=FailedGetScale"), "not-ready: AbleToScale is False"},

@@ -15,7 +15,7 @@ func setOf(words ...string) wordSet {
 const (
 	done    = `succeeded successful successfully success complete completed done finished applied synced ok passed`
 	change  = `updating upgrading restarting resizing migrating rollingout inprogress ongoing`
-	waiting = `waiting awaiting pending`
+	waiting = `wait waiting await awaiting pending`
 )
 
 // How things went.
@@ -33,6 +33,9 @@ var (
 		invalid rejected denied forbidden unauthorized refused abort aborted terminal fatal critical broken corrupt corrupted crash
 		crashed crashing backoff lost missing blocked exceeded exhausted timeout expired conflict conflicted mismatch offline down dead
 		disconnected unschedulable unable misconfigured incomplete insufficient outofsync outofdate rolledback fallback red`)
+	negations = setOf(`not no non never without`)
+	// presenceWords, after "not", say that the trouble before them is absent.
+	presenceWords = setOf(`detected present observed seen reached exceeded occurred active triggered`)
 	// overWords say that the trouble beside them has passed.
 	overWords = setOf(`resolved recovered cleared ignored`)
 	// cautionWords are bad as a phase. As conditions, and in a part, they often stand beside a sound object.
