@@ -77,7 +77,11 @@ func TestInACluster(t *testing.T) {
 func (c userCluster) leavesAFinalizer(t *testing.T, namespace string) {
 	c.runOperator(t, namespace, "finalizes never-lets-go")
 	cmd := c.verify("-n", namespace, "-f", database, "--with", secret, "--patch", upgrade)
-	expect(t, run(t, cmd, interruptAt(t, cmd, "applies --patch", 1)), 2, "interrupted",
+	twice := func(line string) {
+		interruptAt(t, cmd, "applies --patch", 1)(line)
+		interruptAt(t, cmd, "removes what it made", 1)(line)
+	}
+	expect(t, run(t, cmd, twice), 2, "interrupted",
 		"left in the cluster: database.example.com/orders -n finalizer: it was deleted, and waits for the finalizer example.com/backup")
 	if left := c.left(t, namespace); left != `orders["example.com/backup"]` {
 		t.Errorf("left behind: %s", left)

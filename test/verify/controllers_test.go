@@ -120,6 +120,11 @@ var variants = map[string]controller{
 		habits: "waits-for-pods", secretFlag: "--with", crd: "testdata/free-form-crd.yaml",
 		outcome: outcome{"schema", append(needGenerations, "observes-create", "watches-dependency"), nil},
 	},
+	"refuses a downgrade in its controller": {habits: "refuses-downgrades"},
+	"swallows a failure after saying that it is at work": {
+		habits:  "says-it-is-at-work is-slow swallows-failure",
+		outcome: outcome{"observes-failure", nil, []string{"the status still says ready"}},
+	},
 	"counts old pods as ready": {
 		habits:  "counts-old-pods",
 		outcome: outcome{"not-early", nil, []string{"it was ready at generation 2 while deployment/orders had not rolled out"}},

@@ -34,6 +34,12 @@ func TestEndings(t *testing.T) {
 			append([]string{"--timeout", "3s", "-o", "junit"}, underShell(`echo "server: ${KUBERNETES_SERVICE_HOST:-none}"; sh -c 'sleep 600; :'`)...),
 			"", 1, []string{"server: none", `<failure message="nothing touched the sample in 3s`, `tests="11" failures="1" skipped="9"`},
 		},
+		"the command ends, and its log is a pipe": {
+			[]string{"--log", "/dev/stderr", "--", "sh", "-c", "echo boom; exit 3"}, "", 2, []string{"boom", "exit status 3"},
+		},
+		"a JSON patch names no field": {
+			append([]string{"--patch", `[{"op":"replace","path":"/spec/no/such","value":1}]`}, underShell(operator)...), "", 2, []string{"/spec/no/such"},
+		},
 		"the schema refuses the patch": {
 			append([]string{"--patch", "spec: {replica: 3}"}, underShell(operator)...), "", 2, []string{"--patch is refused", `unknown field "spec.replica"`},
 		},

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,8 +46,10 @@ func (o *options) inCluster(ctx context.Context, cmd *cobra.Command, in *inputs)
 		return nil, fmt.Errorf("%w; verify works only in a namespace that it makes", err)
 	}
 	defer func() {
-		in.Progress("removes what it made")
-		for _, left := range cluster.CleanUp(ctx) {
+		waiting, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		in.Progress(fmt.Sprintf("removes what it made, and waits up to %s for finalizers; Ctrl-C cuts that short", o.timeout))
+		for _, left := range cluster.CleanUp(waiting) {
 			in.warn("left in the cluster: " + left)
 		}
 	}()

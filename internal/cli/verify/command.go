@@ -18,6 +18,7 @@ import (
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/verify/checks"
+	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -83,7 +84,7 @@ func (o *options) validate(cmd *cobra.Command) error {
 		}
 	}
 	hasCommand, hasContext := len(o.command) > 0, *o.globals.Kube.Context != ""
-	given := cmd.Flags().Changed
+	given, inputs := cmd.Flags().Changed, slices.Concat([]string{o.sample, o.patch, o.badPatch}, o.crds, o.with, o.needs)
 	switch {
 	case !slices.Contains(formats, o.format):
 		return fmt.Errorf("unknown output %q; the formats are %s", o.format, strings.Join(formats, ", "))
@@ -91,6 +92,8 @@ func (o *options) validate(cmd *cobra.Command) error {
 		return fmt.Errorf("unexpected argument %q; give the sample with -f, and the operator's command after --", o.command[0])
 	case o.sample == "":
 		return errors.New("give a sample object with -f")
+	case len(slices.DeleteFunc(inputs, func(path string) bool { return path != manifest.Stdin })) > 1:
+		return errors.New("standard input can be read only once")
 	case o.timeout <= 0:
 		return errors.New("--timeout must be above 0")
 	case given("patch") && o.patch == "", given("bad-patch") && o.badPatch == "":
@@ -110,10 +113,10 @@ func (o *options) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	// Neither a closed terminal nor a closed pipe may end this process before it has cleaned up.
-	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+	// No closed terminal, closed pipe or second Ctrl-C may end this process before it has cleaned up.
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, os.Interrupt, syscall.SIGTERM)
 
 	in.Started = time.Now()
 	in.Progress = func(line string) {

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -27,8 +24,6 @@ func (o *options) inSandbox(ctx context.Context, in *inputs) (_ *report, err err
 	if _, err := exec.LookPath(o.command[0]); err != nil {
 		return nil, fmt.Errorf("the command cannot be run: %w", err)
 	}
-	// A second Ctrl-C would otherwise end this process, and leave etcd and the API server running.
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
 
 	in.Progress("starts etcd and kube-apiserver")
 	box, err := sandbox.Start(o.webhookPort)

@@ -133,7 +133,8 @@ func (g *Gate) weighListed(n *Node, pins pins) (lost *Node) {
 // holdListed asks of a listed object what is asked of a root, beyond one look at its readiness.
 func (g *Gate) holdListed(n *Node) {
 	s, result := n.Snapshot, Result{n.Outcome, ""}
-	if MustSettle(n.Verdict) && !(n.IsApplier() && len(g.Goal.Revisions) > 0) {
+	provenByRevision := n.IsApplier() && len(g.Goal.Revisions) > 0
+	if MustSettle(n.Verdict) && !provenByRevision {
 		// The API server's clock may be ahead of ours, so the time since the spec was first seen counts too.
 		q := question{uid: s.UID, spec: s.specDigest}
 		if g.firstSeen[q].IsZero() {

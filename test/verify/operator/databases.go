@@ -33,6 +33,7 @@ type databases struct {
 	seen        int64 // the last generation
 	seenAt      time.Time
 	dropped     int64
+	newest      string // the highest version so far
 }
 
 func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
@@ -57,6 +58,11 @@ func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result
 	if has("names-generation-first") && db.Status.ObservedGeneration != db.Generation {
 		db.Status.ObservedGeneration = db.Generation
 		if err := db.writeStatus(ctx, d); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	if has("says-it-is-at-work") && db.Status.ObservedGeneration != db.Generation {
+		if err := d.report(ctx, db, "Reconciling"); err != nil {
 			return ctrl.Result{}, err
 		}
 	}
@@ -127,11 +133,16 @@ func (d *databases) provision(ctx context.Context, db *resource) (string, error)
 	case db.Spec.Version == unknownVersion && has("crashes"):
 		go panic("no such version") // Outside the reconcile, nothing recovers.
 		select {}
+	case db.Spec.Version == unknownVersion && has("swallows-failure"):
+		return ready, nil
 	case db.Spec.Version == unknownVersion:
 		return "UnknownVersion", errors.New("there is no such version")
+	case db.Spec.Version < d.newest && has("refuses-downgrades"):
+		return "DowngradeRefused", nil
 	case has("owns-nothing"):
 		return ready, nil
 	}
+	d.newest = db.Spec.Version
 	if err := d.apply(ctx, db); err != nil {
 		return "ApplyFailed", err
 	}

@@ -23,7 +23,7 @@ var All = []*Check{
 		FailsWhen: "after a change, or a burst of changes, the status ends behind, or goes backwards or ahead",
 		Why:       "A status that stays behind blocks a release. One that runs ahead passes the next release unseen.",
 		How:       "--patch is applied. Then it is taken back and applied again, twice in quick succession.",
-		Fix: "Copy metadata.generation into the status on every reconcile, even if nothing else in the status changes. " +
+		Fix: "Copy the metadata.generation that was read at the start into the status on every reconcile, even if nothing else in the status changes. " +
 			"Return the error of a status write that conflicts, so that it is tried again.",
 	},
 	{
@@ -46,7 +46,7 @@ var All = []*Check{
 		Why:       "A pipeline goes on while the old pods still serve, and passes a release whose new pods never start.",
 		How: "On a throwaway control plane, the rollouts that follow the creation and --patch are held back: first unseen, then under way. " +
 			"In a cluster, the order of the writes is watched.",
-		Fix: "Say Ready only once each workload has observed its own generation, and all its replicas are updated and available. " +
+		Fix: "Say Ready only once each workload has observed its own generation, all its replicas are updated and available, and no old one is left. " +
 			"Until then set Ready to False or Unknown, in the same write as observedGeneration.",
 	},
 	{
@@ -68,7 +68,7 @@ var All = []*Check{
 		ID: KeepsAnnotations, Incident: "Redis operator, EMQX", judge: keepsAnnotations, Actions: []record.Action{record.Bump, record.NewID, record.LaterWrite},
 		FailsWhen: "a new ID changes a pod template or the object's own spec, or gets a later write refused",
 		Why:       "Each deployment brings a new ID. Copied into a pod template it restarts every pod, and copied into an immutable field it locks the object.",
-		How:       "The sample gets a new genstamp.io/correlation-id, and then a change of its spec. Dry runs show what other webhooks make of an ID.",
+		How:       "The sample gets a new genstamp.io/correlation-id, and then two changes of its spec. Dry runs show what other webhooks make of an ID.",
 		Fix:       "Do not copy or hash the object's annotations into pod templates or a spec. Give the spec a field for pod annotations, or leave out genstamp.io/.",
 	},
 	{
@@ -82,7 +82,7 @@ var All = []*Check{
 		ID: Rests, judge: rests, Actions: []record.Action{record.Idle},
 		FailsWhen: "it writes five times in ten idle seconds",
 		Why:       "A controller that wakes itself loads the API server and etcd, and everything else that watches the kind.",
-		How:       "The settled sample is left alone for ten seconds, and if it is busy, for ten more. Writes that change nothing do not count.",
+		How:       "The settled sample is left alone for ten seconds, and if it is busy, for ten more. Writes to it and to what it owns count, unless they change nothing.",
 		Fix:       "Write only what has changed: no fresh timestamp or counter on each reconcile. meta.SetStatusCondition keeps a condition's time.",
 	},
 }

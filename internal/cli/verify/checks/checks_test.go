@@ -72,6 +72,16 @@ func (s *script) workload(readyPods int) *record.Write {
   observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: %d, availableReplicas: %[1]d, conditions: [{type: Available, status: "True"}]}`, readyPods))
 }
 
+// rollsOut takes a step, which ends ready with this pod template.
+func (s *script) rollsOut(action record.Action, template string) *script {
+	if action != record.Create {
+		s.deploy(action)
+	}
+	s.write(deployment, "db", "generation: 1, ownerReferences: [{uid: sample}]", "spec: {replicas: 0, template: {name: "+template+"}}")
+	s.ready()
+	return s
+}
+
 func (s *script) startJob(name string) {
 	s.write(job, name, "ownerReferences: [{uid: sample}]", "spec: {}")
 }
@@ -148,6 +158,14 @@ func TestJudgements(t *testing.T) {
 			s.report(fmt.Sprintf(statusReady, 1))
 			s.ready()
 		}},
+		{"it takes up one change of a burst, and drops the last", ObservesChange, Fail, "stayed behind", func(s *script) {
+			s.ready()
+			s.deploy(record.Change)
+			s.ready()
+			s.deploy(record.Burst)
+			s.generation++
+			s.report(fmt.Sprintf(statusBusy, 3))
+		}},
 		{"the status runs ahead", ObservesChange, Fail, "generation 3 while the object was at 2", func(s *script) {
 			s.ready()
 			s.deploy(record.Change)
@@ -201,6 +219,20 @@ func TestJudgements(t *testing.T) {
 				s.deploy(record.NewID)
 			}
 		}},
+		{"it hashes its annotations only when the spec changes", KeepsAnnotations, Fail, "the same spec got another pod template", func(s *script) {
+			s.rollsOut(record.Create, "old").rollsOut(record.Change, "new").rollsOut(record.Burst, "new").rollsOut(record.NewID, "new").rollsOut(record.Redo, "hashed")
+		}},
+		{"each change of its spec gives new pods", KeepsAnnotations, Pass, "no pod template", func(s *script) {
+			s.rollsOut(record.Create, "a").rollsOut(record.Change, "b").rollsOut(record.Burst, "c").rollsOut(record.NewID, "c").rollsOut(record.Redo, "d")
+		}},
+		{"it names a generation that it read after its work", ObservesChange, Fail, "the pods of an earlier one", func(s *script) {
+			s.rollsOut(record.Create, "old").rollsOut(record.Change, "new").rollsOut(record.Burst, "old")
+		}},
+		{"it had failed before --bad-patch, and says the same after it", ObservesFailure, Skip, "did not become ready", func(s *script) {
+			s.report(fmt.Sprintf(statusBusy, 1))
+			s.deploy(record.BadChange)
+			s.report(fmt.Sprintf(statusBusy, 2))
+		}},
 		{"it never got as far as a workload", KeepsAnnotations, Skip, "did not become ready", func(s *script) {
 			s.report(fmt.Sprintf(statusBusy, 1))
 			s.deploy(record.NewID)
@@ -244,6 +276,17 @@ func play(t *testing.T, then func(*script)) *record.Run {
 	s.deploy(record.Create)
 	then(s)
 	return &s.Run
+}
+
+func TestTheNewestObjectIsLastHoweverOftenAnOlderIsWritten(t *testing.T) {
+	live := play(t, func(s *script) {
+		s.startJob("standby")
+		s.startJob("active")
+		s.startJob("standby")
+	}).Live()
+	if newest := live[len(live)-1].UID; len(live) != 3 || newest != "active" {
+		t.Errorf("of %d objects, the last is %s", len(live), newest)
+	}
 }
 
 func TestNothingPassesWithoutAController(t *testing.T) {

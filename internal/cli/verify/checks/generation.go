@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"maps"
 	"slices"
 
 	"genstamp.io/genstamp/internal/cli/verify/record"
@@ -74,10 +75,21 @@ func observesChange(run *record.Run) Finding {
 	if finding.failed() && burst.After().Status.State.IsBehind() && observesRedeploy(run).failed() {
 		return restsOn(ObservesRedeploy)
 	}
+	if finding.passed() && endsOnTheSpecBefore(run, burst) {
+		return fail(burst.Story(burst.OfSample(), record.Where(burst.OfOwned(), (*record.Write).ChangesTemplate)),
+			"after a burst of changes, it was ready at generation %d with the pods of an earlier one", burst.After().Generation)
+	}
 	if finding.passed() {
 		return pass("the status followed --patch and a burst of changes, to generation %d", burst.After().Generation)
 	}
 	return finding
+}
+
+// endsOnTheSpecBefore finds a controller that names a generation which it has not applied. The burst ends on the spec of --patch.
+func endsOnTheSpecBefore(run *record.Run, burst record.Span) bool {
+	changed, _ := run.Span(record.Change)
+	before, patched := arrival(run).Templates(), changed.Through(record.Idle).Templates()
+	return burst.After().Status.Done() && !maps.Equal(before, patched) && maps.Equal(burst.Templates(), before) && !notEarly(run).failed()
 }
 
 func followsChanges(span record.Span, what string) Finding {
@@ -91,12 +103,16 @@ func followsChanges(span record.Span, what string) Finding {
 			return fail(story(), "after %s, the status went back from generation %d to %d", what, before, w.Status.Observed)
 		}
 	}
+	// One that has named an unfinished generation of this span does not wait for success before it names one.
+	stoppedPartway := !last.Status.Named() && slices.ContainsFunc(writes, func(w *record.Write) bool {
+		return w.Status.Observed > w.Previous.Status.Observed && w.Status.SaysUnready()
+	})
 	switch {
 	case last.Status.Current():
 		return pass("")
 	case last.Status.Suspended:
 		return skip("--patch suspends the sample; give one that does not")
-	case isStillTrying(span):
+	case isStillTrying(span) && !stoppedPartway:
 		return stillTrying(last)
 	}
 	return fail(span.Story(writes), "after %s, the status stayed behind: %s", what, last.Status.Verdict)
@@ -147,6 +163,8 @@ func observesFailure(run *record.Run) Finding {
 	last, story := span.After(), span.Story(span.OfSample())
 	rollsOut := slices.ContainsFunc(span.OfOwned(), func(w *record.Write) bool { return w.StartsRollout() || startsJob(w) })
 	switch {
+	case last.Status.Named() && span.Before().Status.SaysUnready() && !last.Status.Differs(span.Before().Status):
+		return neverReady(span.Before().Status)
 	case last.Status.Named() && !last.Status.SaysReady():
 		return pass("at generation %d the status %s", last.Generation, last.Status.Words())
 	case last.Status.Suspended:

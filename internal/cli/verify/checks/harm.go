@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,7 +80,6 @@ func redeployIsHarmless(run *record.Run) Finding {
 		return cannotRedeploy(run)
 	}
 	harm, story := repeatedHarm(run, record.Bump)
-	broughtID := span.After().ID != span.Before().ID // A cluster's own webhook gives one with each bump.
 	switch {
 	case harm == nil && stoppedShort(run, span):
 		return neverReady(span.Before().Status)
@@ -87,10 +87,39 @@ func redeployIsHarmless(run *record.Run) Finding {
 		return pass("a new generation of the same spec replaced no pod and started no Job")
 	case keepsChangingPods(run):
 		return restsOn(Rests)
-	case broughtID && copyOfID(run) != nil:
+	case bumpBroughtID(run) && copyOfID(run) != nil:
 		return restsOn(KeepsAnnotations)
+	case bumpBroughtID(run):
+		return fail(story, "a new generation of the same spec %s. The ID that came with it may be the cause; a run with a command tells", describeHarm(harm))
 	}
 	return fail(story, "a new generation of the same spec %s", describeHarm(harm))
+}
+
+// bumpBroughtID holds in a cluster whose own webhook stamps the kind.
+func bumpBroughtID(run *record.Run) bool {
+	span, taken := run.Span(record.Bump)
+	return taken && span.After().ID != span.Before().ID
+}
+
+// hashesID finds a controller that builds its pods from the annotations only when the spec changes. The same
+// spec gave the same pods after the burst, and other ones once an ID was there.
+func hashesID(run *record.Run) bool {
+	changed, _ := run.Span(record.Change)
+	burst, burstTaken := run.Span(record.Burst)
+	redone, redoTaken := run.Span(record.Redo)
+	if !burstTaken || !redoTaken || !redone.After().Status.Done() || redeployIsHarmless(run).failed() || notEarly(run).failed() {
+		return false
+	}
+	usual, withID := burst.Templates(), redone.Templates()
+	differs := func(uid string) bool {
+		return withID[uid] != "" && withID[uid] != usual[uid] && !wasSeenBefore(run, uid, withID[uid])
+	}
+	return maps.Equal(changed.Through(record.Idle).Templates(), usual) && slices.ContainsFunc(slices.Collect(maps.Keys(usual)), differs)
+}
+
+// wasSeenBefore reports whether a workload had this pod template before any ID.
+func wasSeenBefore(run *record.Run, uid, template string) bool {
+	return slices.ContainsFunc(arrival(run).Through(record.Burst).Writes(), func(w *record.Write) bool { return w.UID == uid && w.Template == template })
 }
 
 func keepsAnnotations(run *record.Run) Finding {
@@ -124,6 +153,9 @@ func keepsAnnotations(run *record.Run) Finding {
 		return restsOn(RedeployIsHarmless)
 	case harm != nil:
 		return fail(story, "a new ID %s", describeHarm(harm))
+	case hashesID(run):
+		later := span.Through(record.Redo)
+		return fail(later.Story(record.Where(later.OfOwned(), (*record.Write).ChangesTemplate)), "with an ID on the sample, the same spec got another pod template")
 	case stoppedShort(run, span):
 		return neverReady(span.Before().Status)
 	case !run.Admission.CanRedeploy() && !changedLater:

@@ -13,8 +13,12 @@ func Override(run *record.Run) config.StampOverride {
 	}
 	// A bump that did no harm gets no entry: true would vouch for webhooks that the run may not have met.
 	refusesBump := run.Admission.BumpRefused != "" && !run.Admission.HarmedByID()
-	if refusesBump || Lookup(RedeployIsHarmless).Judge(run).failed() {
+	harmedByBump := Lookup(RedeployIsHarmless).Judge(run).failed()
+	if refusesBump || harmedByBump {
 		override.GenerationBump = new(false)
+	}
+	if harmedByBump && bumpBroughtID(run) { // Either may be the cause.
+		override.Enabled = new(false)
 	}
 	return override
 }

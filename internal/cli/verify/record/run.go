@@ -22,6 +22,7 @@ const (
 	Bump       Action = "raises the generation of the same spec"
 	NewID      Action = "redeploys with a new ID"
 	LaterWrite Action = "takes --patch back, with the ID in place"
+	Redo       Action = "applies --patch again"
 	Delete     Action = "deletes what the sample owns"
 	Repair     Action = "redeploys, to have it made again"
 	BadChange  Action = "applies --bad-patch"
@@ -140,6 +141,18 @@ func (s Span) Before() *Write { return s.run.sampleBefore(s.First) }
 // After returns the sample as it was when the span ended.
 func (s Span) After() *Write { return s.run.sampleBefore(s.end) }
 
+// Templates returns the pod template of each owned workload, by its UID, as it was when the span ended.
+func (s Span) Templates() map[string]string {
+	templates := map[string]string{}
+	for _, w := range Where(s.run.Owned(s.run.Writes[:s.end]), (*Write).IsWorkload) {
+		templates[w.UID] = w.Template
+		if w.Deleted {
+			delete(templates, w.UID)
+		}
+	}
+	return templates
+}
+
 // Answered reports whether the span ended with a current status.
 func (s Span) Answered() bool { return s.After().Status.Current() }
 
@@ -174,18 +187,18 @@ func (r *Run) Touched() bool {
 // Latest returns the sample as it was last seen, or nil.
 func (r *Run) Latest() *Write { return r.sampleBefore(len(r.Writes)) }
 
-// Live returns the last write of each object that still exists, the least recently written first.
+// Live returns the last write of each object that still exists, the oldest object first.
 func (r *Run) Live() []*Write {
-	seen := map[string]bool{}
-	var live []*Write
-	for _, w := range slices.Backward(r.Writes) {
-		if !seen[w.UID] && !w.Deleted {
-			live = append(live, w)
+	places := map[string]int{}
+	var last []*Write
+	for _, w := range r.Writes {
+		if place, seen := places[w.UID]; seen {
+			last[place] = w
+		} else {
+			places[w.UID], last = len(last), append(last, w)
 		}
-		seen[w.UID] = true
 	}
-	slices.Reverse(live)
-	return live
+	return slices.DeleteFunc(last, func(w *Write) bool { return w.Deleted })
 }
 
 // Owned returns those of the writes that are of objects which the sample owns.

@@ -23,6 +23,7 @@ type Status struct {
 
 	// Says is what its words say, whichever generation they are about. So only a controller changes it.
 	Says    readiness.Readiness
+	AtWork  bool   // they tell only of work under way
 	Message string // the grounds for Says
 	Signs   string // the conditions and the deciding reason, without messages and times
 }
@@ -39,7 +40,7 @@ func judgeStatus(judge *health.Judge, document *object.Document) Status {
 		Digest: o.StatusDigest, Outcome: release.OutcomeOf(verdict, true), State: verdict.Resumed.State, Verdict: verdict.Resumed.String(),
 		InField:   o.ObservedGeneration != nil && *o.ObservedGeneration == o.Generation,
 		PlainData: verdict.PlainData, Suspended: o.Suspended,
-		Says: words.Readiness, Message: words.Message, Signs: words.Reason,
+		Says: words.Readiness, AtWork: words.IsAtWork(), Message: words.Message, Signs: words.Reason,
 	}
 	if observed := verdict.Resumed.Observed; observed != nil {
 		s.Observed = max(*observed, 0)

@@ -13,6 +13,7 @@ import (
 
 // The resources, beside the workloads, that checks look for.
 const (
+	CronJobs    = "cronjobs.batch"
 	Deployments = "deployments.apps"
 	Jobs        = "jobs.batch"
 	Pods        = "pods"
@@ -32,7 +33,7 @@ type Write struct {
 	Generation int64
 	ID         string // the correlation ID
 
-	Spec, Template string // JSON; Template is that of a workload's pods
+	Spec, Template string // JSON; Template is that of a workload's pods, or of a CronJob's Jobs
 	Replicas       int64  // 1 where the spec names none
 	Status         Status
 }
@@ -55,11 +56,12 @@ func Read(judge *health.Judge, data []byte) (Write, error) {
 	spec := struct {
 		Replicas int64      `json:"replicas"`
 		Template object.Raw `json:"template"`
+		Job      object.Raw `json:"jobTemplate"`
 	}{Replicas: 1}
-	if w.IsWorkload() {
+	if w.IsWorkload() || w.Is(CronJobs) {
 		document.Spec.Into(&spec)
 	}
-	w.Replicas, w.Template = spec.Replicas, string(spec.Template)
+	w.Replicas, w.Template = spec.Replicas, string(spec.Template)+string(spec.Job)
 	return w, nil
 }
 

@@ -75,17 +75,20 @@ func (o *operator) stop() {
 func (s *Sandbox) LastOutput() string { return lastOutput(s.operator.log) }
 
 func lastOutput(path string) string {
-	const mostBytes, mostLines = 16 << 10, 30
+	const maxBytes, maxLines = 16 << 10, 30
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // To read a pipe or a terminal would block.
+		return "Its output went to " + path + "."
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return "Its output is lost: " + err.Error()
 	}
 	defer file.Close()
-	_, _ = file.Seek(-mostBytes, io.SeekEnd) // A shorter file is read from its start.
-	end, _ := io.ReadAll(io.LimitReader(file, mostBytes))
+	_, _ = file.Seek(-maxBytes, io.SeekEnd) // A shorter file is read from its start.
+	end, _ := io.ReadAll(io.LimitReader(file, maxBytes))
 	lines := slices.Collect(strings.Lines(strings.ReplaceAll(string(end), "\r\n", "\n")))
 	if len(lines) == 0 {
 		return "It printed nothing."
 	}
-	return "Its last output:\n" + strings.TrimSuffix(strings.Join(lines[max(0, len(lines)-mostLines):], ""), "\n")
+	return "Its last output:\n" + strings.TrimSuffix(strings.Join(lines[max(0, len(lines)-maxLines):], ""), "\n")
 }

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,9 +31,25 @@ func (t *trial) rehearse(ctx context.Context, patch Patch) rehearsal {
 	}
 	after, refusal := t.send(ctx, patch, true)
 	if after == nil {
-		return rehearsal{refusal: refusal}
+		return rehearsal{refusal: cmp.Or(whyInapplicable(patch, before), refusal)}
 	}
 	return rehearsal{before: desiredState(before), after: desiredState(after), raises: after.GetGeneration() > before.GetGeneration()}
+}
+
+// whyInapplicable says what is wrong with a JSON patch, which the API server does not.
+func whyInapplicable(patch Patch, o *unstructured.Unstructured) string {
+	if patch.Type != types.JSONPatchType {
+		return ""
+	}
+	text, _ := o.MarshalJSON() // It was read from JSON.
+	operations, err := jsonpatch.DecodePatch(patch.Body)
+	if err == nil {
+		_, err = operations.Apply(text)
+	}
+	if err != nil {
+		return "as a list it is a JSON patch, and " + err.Error()
+	}
+	return ""
 }
 
 // send returns the patched sample, or else a refusal. Any other error aborts the run.

@@ -16,9 +16,8 @@ import (
 const namespaceGrace = 10 * time.Second
 
 // CleanUp deletes what was made, the newest first, so that a finalizer still finds what it needs. It removes
-// no finalizer. It works on after ctx has ended, and returns a line for each object that is left.
+// no finalizer. Once ctx has ended it deletes without waiting. It returns a line for each object that is left.
 func (c *Cluster) CleanUp(ctx context.Context) (left []string) {
-	ctx = context.WithoutCancel(ctx)
 	deadline := time.Now().Add(c.Timeout)
 	for _, m := range slices.Backward(c.made) {
 		patience := time.Until(deadline)
@@ -33,11 +32,12 @@ func (c *Cluster) CleanUp(ctx context.Context) (left []string) {
 }
 
 // remove returns why the object is still there, or "".
-func (c *Cluster) remove(ctx context.Context, m made, patience time.Duration) (why string) {
+func (c *Cluster) remove(waiting context.Context, m made, patience time.Duration) (why string) {
+	ctx := context.WithoutCancel(waiting)
 	if err := c.delete(ctx, m.Ref, m.uid); err != nil {
 		return "it could not be deleted: " + err.Error()
 	}
-	_ = wait.PollUntilContextTimeout(ctx, retryInterval, patience, true, func(context.Context) (bool, error) {
+	_ = wait.PollUntilContextTimeout(waiting, retryInterval, patience, true, func(context.Context) (bool, error) {
 		switch o, err := c.resource(m.Ref).Get(ctx, m.Name, metav1.GetOptions{}); {
 		case apierrors.IsNotFound(err), err == nil && o.GetUID() != m.uid:
 			why = ""

@@ -16,8 +16,10 @@ const (
 	tick = 50 * time.Millisecond
 	// announceAfter is how long a wait lasts before the user is told of it.
 	announceAfter = 6 * time.Second
-	// mostHolds in one step. A controller that rolls out in stages is held at each, but one in a loop is let go.
-	mostHolds = 5
+	// maxHolds in one step. A controller that rolls out in stages is held at each, but one in a loop is let go.
+	maxHolds = 5
+	// longestPoll bounds the hold for a controller that looks at its workloads only on a timer.
+	longestPoll = 30 * time.Second
 )
 
 // moment is the time in which the controller reacts, if it is going to.
@@ -43,7 +45,7 @@ func (t *trial) await(ctx context.Context, limit time.Duration, what string, goa
 			break
 		}
 		if waited > announceAfter && what != "" {
-			t.Progress(fmt.Sprintf("waits up to %s for %s", limit, what))
+			t.Progress(fmt.Sprintf("waits up to %s for %s", limit.Round(time.Second), what))
 			what = ""
 		}
 	}
@@ -103,6 +105,11 @@ func (t *trial) awaitQuiet(ctx context.Context, cutShort func() bool) {
 	t.await(ctx, 3*quiet, "", func() bool { return cutShort() || t.recorder.now()-max(start, t.lastNews()) >= quiet })
 }
 
+// awaitEndOfWork gives a controller that says it is at work some time to say how that went. It may rightly go on saying so.
+func (t *trial) awaitEndOfWork(ctx context.Context) {
+	t.await(ctx, min(2*t.patience(), t.cluster.Timeout), "", func() bool { return !t.run.Latest().Status.AtWork })
+}
+
 func (t *trial) lastNews() time.Duration {
 	span := t.step()
 	var last time.Duration
@@ -123,17 +130,23 @@ func (t *trial) writeHolding(ctx context.Context, action record.Action, patch Pa
 func (t *trial) settleHolding(ctx context.Context, limit time.Duration, goal func() bool) {
 	t.stage = workloads.Unseen
 	defer func() { t.stage = workloads.Done }()
-	for range mostHolds {
+	var held, released time.Time
+	for range maxHolds {
 		t.await(ctx, limit, t.expectation(), func() bool { return goal() || t.rolloutPending() })
+		if !released.IsZero() && time.Since(released) > t.moment() && t.run.Latest().Status.Done() {
+			t.pollInterval = min(time.Since(held), longestPoll)
+		}
 		t.awaitQuiet(ctx, t.rolloutPending)
 		if !t.rolloutPending() {
 			return
 		}
+		held = time.Now()
 		t.await(ctx, t.patience(), "", func() bool { return t.run.Latest().Status.Current() || !t.expectsName })
 		t.pause(ctx, t.moment())
 		t.play(ctx, workloads.UnderWay)
-		t.pause(ctx, t.moment())
+		t.pause(ctx, max(t.moment(), t.pollInterval))
 		t.play(ctx, workloads.Done)
+		released = time.Now()
 	}
 	t.stage = workloads.Done
 	t.settle(ctx, limit, goal)

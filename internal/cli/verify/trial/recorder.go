@@ -54,9 +54,10 @@ func queries(ctx context.Context, c *Cluster, sample object.Ref) ([]kube.Query, 
 		case resource == sample.Kind.Resource(), namespace != "" && !kind.Namespaced:
 		case kind.IsWorkload(), resource == record.Jobs, resource == record.Services:
 			all = append(all, query)
-		case resource == record.Pods && c.Throwaway:
+		case c.Throwaway && (resource == record.Pods || resource == record.CronJobs):
 			all = append(all, query)
-		case kind.IsCustom(), !crowded && slices.Contains([]string{record.Pods, "configmaps", "secrets"}, resource):
+		case kind.Plural == "events" && !kind.IsCustom(), resource == "leases.coordination.k8s.io": // They are meant to be written often.
+		case kind.IsCustom(), c.Throwaway, !crowded && slices.Contains([]string{record.Pods, "configmaps", "secrets"}, resource):
 			query.MetadataOnly = true
 			all = append(all, query)
 		}

@@ -35,6 +35,7 @@ func (t *trial) create(ctx context.Context) {
 	case !t.await(ctx, t.cluster.Timeout, "a controller to act on the sample", t.run.Touched):
 	case len(t.Needs) > 0:
 		t.settleHolding(ctx, t.patience(), func() bool { return t.run.Latest().Status.Named() })
+		t.awaitEndOfWork(ctx) // Until then it may not have looked for what it needs.
 	default:
 		t.settleHolding(ctx, t.cluster.Timeout, t.done)
 		t.learn()
@@ -179,9 +180,16 @@ func (t *trial) newID(ctx context.Context) {
 	t.twice(func() bool { return writeWithID(record.NewID, t.redeploy()) }, suspect)
 	t.tryID(ctx)
 	// A controller that skips an unchanged spec copies the ID only now.
-	if t.undo != nil && t.wants(record.LaterWrite) && !t.run.Admission.HarmedByID() {
-		writeWithID(record.LaterWrite, *t.undo)
+	if t.undo == nil || !t.wants(record.LaterWrite) || t.run.Admission.HarmedByID() {
+		return
 	}
+	if t.run.Admission.IDRefused = t.write(ctx, record.LaterWrite, *t.undo); t.run.Admission.IDRefused != "" {
+		return
+	}
+	// It may rightly refuse that, as a downgrade. So the steps that follow get the spec that it has accepted.
+	t.await(ctx, t.patience(), "", t.done)
+	t.pause(ctx, t.moment())
+	writeWithID(record.Redo, *t.Patch)
 }
 
 // victims returns the newest Deployment and Service that the sample owns: its own if it has any, and else those further down.
@@ -245,5 +253,6 @@ func (t *trial) badChange(ctx context.Context) {
 		status := t.run.Latest().Status
 		return status.Named() && !status.SaysReady()
 	})
+	t.awaitEndOfWork(ctx)
 	t.awaitQuiet(ctx, func() bool { return false })
 }

@@ -45,6 +45,7 @@ type trial struct {
 
 	// What the controller has shown of itself so far.
 	latency                   record.Latency
+	pollInterval              time.Duration // zero if it watches its workloads
 	expectsName, expectsReady bool
 }
 

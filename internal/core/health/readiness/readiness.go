@@ -33,6 +33,12 @@ type Result struct {
 	Generation int64
 }
 
+// IsAtWork reports whether the reason tells only of work under way, such as Reconciling, and not of how that went.
+func (r Result) IsAtWork() bool {
+	tone := splitPhase(r.Reason).tone()
+	return r.Readiness == NotReady && (tone == busy || tone == maybeBusy)
+}
+
 // Condition is one entry of a list of conditions.
 type Condition struct {
 	Type, Status, Reason string
