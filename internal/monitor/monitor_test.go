@@ -23,7 +23,7 @@ func second(n int) time.Time { return start.Add(time.Duration(n) * time.Second) 
 
 // version was last written an hour before the start, as far as managedFields can tell.
 func version(generation, observed int64) object.Object {
-	return object.Object{UID: "u", Written: start.Add(-time.Hour), Edited: start.Add(-time.Hour), Object: freshness.Object{Generation: generation, ObservedGeneration: &observed}}
+	return object.Object{UID: "u", Written: start.Add(-time.Hour), Edited: start.Add(-time.Hour), Freshness: freshness.Object{Generation: generation, ObservedGeneration: &observed}}
 }
 
 func (h *history) expect(t *testing.T, at int, want freshness.State) {
@@ -128,7 +128,7 @@ func TestKeepingOnlyGenerationsChangesNoVerdict(t *testing.T) {
 		for _, j := range []*health.Judge{widgets, undeclared} {
 			o, err := j.Parse([]byte(`{"metadata": {"generation": 3}, "spec": {}, "status": ` + status + `}`))
 			want := j.Judge(o, health.Terms{})
-			keepOnlyGenerations(&o.Object)
+			keepOnlyGenerations(&o.Freshness)
 			if got := j.Judge(o, health.Terms{}); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %#v, want %#v: %v", status, got, want, err)
 			}

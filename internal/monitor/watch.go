@@ -14,7 +14,7 @@ import (
 // watched is what one watch reads of an object, for all who share that watch. A list holds one for every object of a kind at once.
 type watched struct {
 	observation *observation
-	detail      *wake.Object // nil unless traces or a wake rule need it
+	detail      *wake.Participant // nil unless traces or a wake rule need it
 }
 
 func (m *Monitor) parser(j *health.Judge) kube.Parser[watched] {
@@ -24,7 +24,7 @@ func (m *Monitor) parser(j *health.Judge) kube.Parser[watched] {
 		o, err := parse(data)
 		w := watched{observation: observe(j, o.Object)}
 		if needsDetail {
-			keepOnlyGenerations(&o.Object.Object)
+			keepOnlyGenerations(&o.Freshness)
 			w.detail = new(o)
 		}
 		return w, err
@@ -56,7 +56,7 @@ type sinks []kube.Sink[watched]
 // sinksOf returns those who follow a kind besides its tracker.
 func (m *Monitor) sinksOf(j *health.Judge) (all sinks) {
 	if m.isInWakeRule(j.Kind().Resource()) {
-		all = append(all, view[wake.Object]{m.waker.Sink(j.Kind()), func(w watched) wake.Object { return *w.detail }})
+		all = append(all, view[wake.Participant]{m.waker.Sink(j.Kind()), func(w watched) wake.Participant { return *w.detail }})
 	}
 	if m.traces != nil {
 		all = append(all, view[object.Object]{m.traces.Sink(j), func(w watched) object.Object { return w.detail.Object }})

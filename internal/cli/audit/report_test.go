@@ -20,8 +20,8 @@ var now = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 func stored(name string, observed int64, age time.Duration) object.Object {
 	return object.Object{
 		Key: object.Key{Namespace: "shop", Name: name}, ID: "id-" + name, Managed: true, Written: now.Add(-age), Edited: now.Add(-age),
-		Reading: object.Reading{Result: readiness.Result{Readiness: readiness.NotReady}},
-		Object:  freshness.Object{Generation: 3, ObservedGeneration: &observed},
+		Reading:   object.Reading{Result: readiness.Result{Readiness: readiness.NotReady}},
+		Freshness: freshness.Object{Generation: 3, ObservedGeneration: &observed},
 	}
 }
 

@@ -47,7 +47,7 @@ func (e *evidence) add(o object.Object, v health.Verdict, since, now time.Time, 
 	}
 	// Without managedFields, as kubectl prints objects, only the first generation has a time.
 	dated := o.Generation == 1 && !o.Created.IsZero() || o.Managed
-	if (v.State == freshness.Stale || v.State == freshness.NeverObserved) && dated && !namesItsGeneration(o.Object) {
+	if (v.State == freshness.Stale || v.State == freshness.NeverObserved) && dated && !namesItsGeneration(o.Freshness) {
 		unanswered := since
 		if now.Sub(o.Written) >= grace { // Even a redeployment has had its time.
 			unanswered = o.Written

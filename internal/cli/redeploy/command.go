@@ -153,7 +153,7 @@ func (c *command) redeploy(cmd *cobra.Command, target target) error {
 func (c *command) annotate(ctx context.Context, target target) (before, after object.Object, err error) {
 	before = target.object
 	err = retry.RetryOnConflict(apiwait.Backoff{Steps: maxAttempts}, func() (err error) {
-		if redeploy.AnsweredInAdvance(before.Object) {
+		if redeploy.AnsweredInAdvance(before.Freshness) {
 			return fmt.Errorf("its status already names generation %d, as after a restore, "+
 				"so a redeployment would only make it look current; clear the status first", before.Generation+1)
 		}

@@ -105,11 +105,11 @@ func (v Verdict) NamesNoGeneration() bool {
 func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 	fresh := freshness.Terms{Declared: j.declares(o), BehindFor: terms.BehindFor, Grace: terms.Grace}
 	said := o.Reading
-	v := Verdict{Verdict: freshness.Judge(o.Object, fresh), PlainData: said.PlainData, Readiness: said.Readiness, Reason: said.Reason, Message: said.Message}
+	v := Verdict{Verdict: freshness.Judge(o.Freshness, fresh), PlainData: said.PlainData, Readiness: said.Readiness, Reason: said.Reason, Message: said.Message}
 	v.Resumed = v.Verdict
 	if o.Suspended {
 		o.Suspended = false
-		v.Resumed = freshness.Judge(o.Object, fresh)
+		v.Resumed = freshness.Judge(o.Freshness, fresh)
 	}
 	v.Fault = v.State.IsFault() && j.config.CountsFaults(j.kind.Resource(), terms.Now)
 	v.Evidence = j.evidence(o, v.Resumed.State, terms)

@@ -138,7 +138,7 @@ func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten 
 	case unwritten:
 		return readiness.Result{Readiness: readiness.NotReady, Message: "no controller has written its status yet"}
 	}
-	subject := readiness.Object{
+	subject := readiness.Subject{
 		APIVersion: strings.TrimPrefix(j.kind.Group+"/"+j.kind.Version, "/"), Kind: j.kind.Kind,
 		Generation: o.Generation, Created: o.Created, Spec: raw.Spec, Status: raw.Status, Conditions: convert(o.Conditions),
 	}

@@ -17,10 +17,13 @@ import (
 	"genstamp.io/genstamp/pkg/freshness"
 )
 
+// Freshness is what pkg/freshness judges an object by. The alias gives the field in Object a name of its own.
+type Freshness = freshness.Object
+
 // Object is all that is kept of an object: a few hundred bytes, whatever its size.
 type Object struct {
 	Key
-	freshness.Object
+	Freshness
 
 	UID, ResourceVersion string
 	CorrelationID        string
@@ -103,7 +106,7 @@ func Decode(data []byte) (*Document, error) {
 	}
 	m := d.Metadata
 	d.Object = Object{
-		Key: m.Key, Object: fresh, UID: m.UID, ResourceVersion: m.ResourceVersion,
+		Key: m.Key, Freshness: fresh, UID: m.UID, ResourceVersion: m.ResourceVersion,
 		ID: m.Annotations[stamp.IDKey], CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
 		Redeploy: m.Annotations[stamp.RedeployKey], DeploymentID: m.Annotations[stamp.DeploymentIDKey],
 		Owned: m.Controller().Controller, ControllerUID: m.Controller().UID, StatusDigest: xxhash.Sum64(d.Status),

@@ -60,7 +60,7 @@ func (a assessment) withConditions(result Result, s *Snapshot, v health.Verdict)
 	}
 	met := ""
 	for _, c := range a.goal.Conditions {
-		if obstacle := c.obstacle(s.Object.Object, !v.NamesNoGeneration()); obstacle != "" {
+		if obstacle := c.obstacle(s.Freshness, !v.NamesNoGeneration()); obstacle != "" {
 			return Result{NotReady, result.Why + ", but " + obstacle}
 		}
 		met += fmt.Sprintf(", %s=%s", c.Type, c.Status)

@@ -75,7 +75,7 @@ func NeverReports(kind object.Kind) bool {
 
 // ReportsNothing is NeverReports for an object that has been read. Whether a Pod names a generation depends on the cluster.
 func ReportsNothing(kind object.Kind, o object.Object) bool {
-	return !kind.IsCustom() && !object.BuiltInSchema(kind.Resource()).Declared && freshness.Judge(o.Object, freshness.Terms{}).Observed == nil
+	return !kind.IsCustom() && !object.BuiltInSchema(kind.Resource()).Declared && freshness.Judge(o.Freshness, freshness.Terms{}).Observed == nil
 }
 
 // whySkipped says why the target is not judged whatever it holds, or is empty. Its judge is nil until its kind is found.

@@ -16,7 +16,7 @@ var (
 )
 
 func at(generation int64, redeploy, id string) object.Object {
-	return object.Object{Object: freshness.Object{Generation: generation}, Redeploy: redeploy, CorrelationID: id}
+	return object.Object{Freshness: freshness.Object{Generation: generation}, Redeploy: redeploy, CorrelationID: id}
 }
 
 // The rows of the table in docs/reference/redeploy.md. Each asks for the ID "new".

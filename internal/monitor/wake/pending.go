@@ -27,7 +27,7 @@ type liveSource struct {
 
 // counterpart is a `redeploy` object, and the changes that it has yet to be woken for.
 type counterpart struct {
-	Object
+	Participant
 	pending  map[source]change
 	throttle throttle
 }
@@ -51,7 +51,7 @@ func newPendingWakes(enqueue func(counterpartKey)) *pendingWakes {
 	}
 }
 
-func (p *pendingWakes) replaceSources(resource string, objects []Object) {
+func (p *pendingWakes) replaceSources(resource string, objects []Participant) {
 	present := map[source]bool{}
 	for _, o := range objects {
 		present[sourceOf(resource, o.Key)] = true
@@ -72,7 +72,7 @@ func (p *pendingWakes) replaceSources(resource string, objects []Object) {
 	}
 }
 
-func (p *pendingWakes) updateSource(resource string, o Object) {
+func (p *pendingWakes) updateSource(resource string, o Participant) {
 	s := sourceOf(resource, o.Key)
 	if latest := (change{source: s, UID: o.UID, Generation: o.Generation}); p.sources[nameOf(s)][s].change != latest {
 		put(p.sources, nameOf(s), s, liveSource{latest, o.Written})
@@ -104,7 +104,7 @@ func (p *pendingWakes) add(key counterpartKey, c *counterpart, latest change) {
 }
 
 // sourcesOf returns the live sources of one kind that o refers to.
-func (p *pendingWakes) sourcesOf(o Object, resource string) map[source]liveSource {
+func (p *pendingWakes) sourcesOf(o Participant, resource string) map[source]liveSource {
 	found := map[source]liveSource{}
 	for _, reference := range o.references {
 		for s, live := range p.sources[nameOf(reference)] {
@@ -118,7 +118,7 @@ func (p *pendingWakes) sourcesOf(o Object, resource string) map[source]liveSourc
 
 // catchUp finds what a counterpart missed from one kind of source while nobody was watching both.
 func (p *pendingWakes) catchUp(key counterpartKey, c *counterpart, resource string) {
-	sources := p.sourcesOf(c.Object, resource)
+	sources := p.sourcesOf(c.Participant, resource)
 	if c.record.summarises(resource) {
 		p.add(key, c, summarise(resource, sources))
 		return
@@ -136,7 +136,7 @@ func (p *pendingWakes) catchUp(key counterpartKey, c *counterpart, resource stri
 	}
 }
 
-func (p *pendingWakes) replaceCounterparts(resource string, objects []Object) {
+func (p *pendingWakes) replaceCounterparts(resource string, objects []Participant) {
 	present := map[object.Key]bool{}
 	for _, o := range objects {
 		present[o.Key] = true
@@ -153,18 +153,18 @@ func (p *pendingWakes) replaceCounterparts(resource string, objects []Object) {
 	}
 }
 
-func (p *pendingWakes) updateCounterpart(resource string, o Object) {
+func (p *pendingWakes) updateCounterpart(resource string, o Participant) {
 	key := counterpartKey{resource, o.Key}
 	c := p.counterparts[key]
 	p.deleteCounterpart(key)
 	if c == nil || c.UID != o.UID {
-		c = &counterpart{Object: o, pending: map[source]change{}}
+		c = &counterpart{Participant: o, pending: map[source]change{}}
 		for listed := range p.listed {
 			p.catchUp(key, c, listed)
 		}
 	}
 	named := c.references
-	c.Object, p.counterparts[key] = o, c
+	c.Participant, p.counterparts[key] = o, c
 	for _, reference := range o.references {
 		put(p.referrers, nameOf(reference), key, c)
 		if !slices.Contains(named, reference) {
@@ -194,7 +194,7 @@ func (p *pendingWakes) deleteCounterpart(key counterpartKey) {
 
 // plan returns those of the pending changes that o, freshly read, still needs a wake for, in an order
 // on which two leaders agree. With them comes the record that the wake leaves.
-func (p *pendingWakes) plan(o Object, pending map[source]change) (due []change, next record) {
+func (p *pendingWakes) plan(o Participant, pending map[source]change) (due []change, next record) {
 	due = slices.SortedFunc(maps.Values(pending), func(x, y change) int { return cmp.Compare(x.UID, y.UID) })
 	due = slices.DeleteFunc(due, func(c change) bool { return !o.needsWakeFor(c) })
 	next = o.record.with(due, o.refersTo)

@@ -29,8 +29,8 @@ func TestTheStoredFormatOfAWake(t *testing.T) {
 func TestTheRecordStaysSmallAndARestartRepeatsNothing(t *testing.T) {
 	zone := worker(nil)
 	zone.Namespace, zone.references = "", []source{{Resource: links, Name: "prod"}}
-	var all []Object
-	add := func() Object {
+	var all []Participant
+	add := func() Participant {
 		o := link(1, noon)
 		o.Namespace = fmt.Sprint("tenant-", len(all))
 		o.UID = o.Namespace
@@ -40,7 +40,7 @@ func TestTheRecordStaysSmallAndARestartRepeatsNothing(t *testing.T) {
 	var p *pendingWakes
 	restart := func() {
 		p = newPendingWakes(func(counterpartKey) {})
-		p.replaceCounterparts(workers, []Object{zone})
+		p.replaceCounterparts(workers, []Participant{zone})
 		p.replaceSources(links, all)
 	}
 	expect := func(step string, wantWake bool) {

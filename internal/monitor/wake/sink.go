@@ -10,7 +10,7 @@ import (
 
 // Sink returns the way in for the objects of a kind. What the Waker learns outlives the sink, so a
 // CRD's move to a new version wakes nothing.
-func (w *Waker) Sink(kind object.Kind) kube.Sink[Object] {
+func (w *Waker) Sink(kind object.Kind) kube.Sink[Participant] {
 	resource := kind.Resource()
 	return sink{
 		Waker: w, kind: kind, resource: resource,
@@ -26,16 +26,16 @@ type sink struct {
 	isSource, isCounterpart bool
 }
 
-func (s sink) Replace(objects []Object) {
+func (s sink) Replace(objects []Participant) {
 	s.setReadable(s.kind, true)
 	s.edit(func() { s.pending.replaceSources(s.resource, objects) }, func() { s.pending.replaceCounterparts(s.resource, objects) })
 }
 
-func (s sink) Update(o Object) {
+func (s sink) Update(o Participant) {
 	s.edit(func() { s.pending.updateSource(s.resource, o) }, func() { s.pending.updateCounterpart(s.resource, o) })
 }
 
-func (s sink) Delete(o Object) {
+func (s sink) Delete(o Participant) {
 	s.edit(func() { s.pending.deleteSource(sourceOf(s.resource, o.Key)) }, func() { s.pending.deleteCounterpart(counterpartKey{s.resource, o.Key}) })
 }
 

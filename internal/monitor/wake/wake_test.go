@@ -19,16 +19,16 @@ var (
 	prod = source{Resource: links, Namespace: "shop", Name: "prod"}
 )
 
-func link(generation int64, written time.Time) Object {
-	return Object{Object: object.Object{
+func link(generation int64, written time.Time) Participant {
+	return Participant{Object: object.Object{
 		Key: object.Key{Namespace: "shop", Name: "prod"}, UID: "link", Created: noon.Add(-time.Hour), Written: written,
-		Object: freshness.Object{Generation: generation},
+		Freshness: freshness.Object{Generation: generation},
 	}}
 }
 
 // worker was created at noon, and names the link.
-func worker(r record) Object {
-	return Object{Object: object.Object{Key: object.Key{Namespace: "shop", Name: "w"}, UID: "worker", Created: noon}, references: []source{prod}, record: r}
+func worker(r record) Participant {
+	return Participant{Object: object.Object{Key: object.Key{Namespace: "shop", Name: "w"}, UID: "worker", Created: noon}, references: []source{prod}, record: r}
 }
 
 func woken(generation int64, gone bool) record {
@@ -48,14 +48,14 @@ func TestCatchingUpAfterAStart(t *testing.T) {
 	before, after := noon.Add(-time.Minute), noon.Add(time.Minute)
 	for _, c := range []struct {
 		name         string
-		links        []Object
+		links        []Participant
 		record, want record
 	}{
-		{"the source is older than the counterpart", []Object{link(2, before)}, nil, nil},
-		{"it changed since", []Object{link(2, after)}, nil, woken(2, false)},
-		{"that change was passed on", []Object{link(2, after)}, woken(2, false), nil},
-		{"a later one was, by another leader", []Object{link(2, after)}, woken(3, false), nil},
-		{"an earlier one was", []Object{link(3, before)}, woken(2, false), woken(3, false)},
+		{"the source is older than the counterpart", []Participant{link(2, before)}, nil, nil},
+		{"it changed since", []Participant{link(2, after)}, nil, woken(2, false)},
+		{"that change was passed on", []Participant{link(2, after)}, woken(2, false), nil},
+		{"a later one was, by another leader", []Participant{link(2, after)}, woken(3, false), nil},
+		{"an earlier one was", []Participant{link(3, before)}, woken(2, false), woken(3, false)},
 		{"it went meanwhile", nil, woken(2, false), woken(2, true)},
 		{"its going was passed on", nil, woken(2, true), nil},
 		{"it never was", nil, nil, nil},
@@ -65,7 +65,7 @@ func TestCatchingUpAfterAStart(t *testing.T) {
 			if sourcesFirst {
 				p.replaceSources(links, c.links)
 			}
-			p.replaceCounterparts(workers, []Object{worker(c.record)})
+			p.replaceCounterparts(workers, []Participant{worker(c.record)})
 			p.replaceSources(links, c.links)
 			if got := p.collect(); !slices.Equal(got, c.want) {
 				t.Errorf("%s, sources first %t: pending %s, want %s", c.name, sourcesFirst, got, c.want)
@@ -77,7 +77,7 @@ func TestCatchingUpAfterAStart(t *testing.T) {
 func TestOnlyTheSourceBringsAWakeAbout(t *testing.T) {
 	p := newPendingWakes(func(counterpartKey) {})
 	p.replaceSources(links, nil)
-	p.replaceCounterparts(workers, []Object{worker(nil)})
+	p.replaceCounterparts(workers, []Participant{worker(nil)})
 	elsewhere := link(1, noon)
 	elsewhere.Namespace = "other"
 
@@ -112,7 +112,7 @@ func TestANewReferenceWakesOnlyForASourceThatChangedSince(t *testing.T) {
 	for sourceLater, want := range map[time.Duration]record{-time.Second: nil, 0: woken(2, false), time.Second: woken(2, false)} {
 		p := newPendingWakes(func(counterpartKey) {})
 		p.replaceSources(links, nil)
-		p.updateCounterpart(workers, Object{Object: worker(nil).Object})
+		p.updateCounterpart(workers, Participant{Object: worker(nil).Object})
 		p.updateSource(links, link(2, edited.Written.Add(sourceLater)))
 		p.updateCounterpart(workers, edited)
 		if got := p.collect(); !slices.Equal(got, want) {
@@ -199,16 +199,16 @@ func TestCatchingUpOnAKindThatKeepsNoRecord(t *testing.T) {
 	}
 	for _, c := range []struct {
 		name  string
-		links []Object
+		links []Participant
 		want  record
 	}{
-		{"the source changed before the last wake", []Object{link(2, lastWake.Add(-time.Minute))}, nil},
-		{"in the same second", []Object{link(2, lastWake)}, nil},
-		{"after it", []Object{link(2, lastWake.Add(time.Second))}, woken(2, false)},
+		{"the source changed before the last wake", []Participant{link(2, lastWake.Add(-time.Minute))}, nil},
+		{"in the same second", []Participant{link(2, lastWake)}, nil},
+		{"after it", []Participant{link(2, lastWake.Add(time.Second))}, woken(2, false)},
 		{"it is gone, and a record from before still names it", nil, nil},
 	} {
 		p := newPendingWakes(func(counterpartKey) {})
-		p.replaceCounterparts(copiers, []Object{copier})
+		p.replaceCounterparts(copiers, []Participant{copier})
 		p.replaceSources(links, c.links)
 		if got := p.collect(); !slices.Equal(got, c.want) {
 			t.Errorf("%s: pending %s, want %s", c.name, got, c.want)

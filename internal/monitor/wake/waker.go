@@ -169,7 +169,7 @@ func (w *Waker) next(key counterpartKey) (*counterpart, object.Kind) {
 	return c, kind
 }
 
-func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Object, cause change, next record) error {
+func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Participant, cause change, next record) error {
 	resource, before := ref.Kind.Resource(), counterpart.Object
 	request := redeploy.Request(before, cause.id())
 	if !counterpart.unstamped {

@@ -43,8 +43,8 @@ func wakerWithOnePending(t *testing.T, notFound int32) (w *Waker, patched <-chan
 	cfg, registry := config.Default(), prometheus.NewRegistry()
 	cfg.Wake = []config.WakeRule{{When: links, Redeploy: workers, By: "spec.link"}}
 	w = New(cfg, client, events.NewRecorder(client, registry, zap.NewNop()), registry, zap.NewNop())
-	w.Sink(workerKind).Replace([]Object{worker(nil)})
-	w.Sink(object.Kind{Group: "example.com", Plural: "links"}).Replace([]Object{link(2, noon)})
+	w.Sink(workerKind).Replace([]Participant{worker(nil)})
+	w.Sink(object.Kind{Group: "example.com", Plural: "links"}).Replace([]Participant{link(2, noon)})
 	return w, patches
 }
 
@@ -67,7 +67,7 @@ func TestAWakeWaitsForItsKindWithoutFailing(t *testing.T) {
 		t.Errorf("the wake failed: %v", err)
 	}
 	w.queue.Done(key)
-	if w.Sink(workerKind).Replace([]Object{worker(nil)}); w.queue.Len() != 1 {
+	if w.Sink(workerKind).Replace([]Participant{worker(nil)}); w.queue.Len() != 1 {
 		t.Error("the wake was not queued once its kind could be read")
 	}
 }

@@ -20,7 +20,7 @@ var specFields = setOf("replicas updateStrategy progressDeadlineSeconds parallel
 // BuiltIn returns the readiness of an object of Kubernetes' own. That is kstatus's verdict, except where
 // kstatus passes what a gate must not: by default, under OnDelete, and for a Job or Pod that has not ended well.
 // kstatus reads the clock, to give a Pod 15 seconds to be scheduled.
-func BuiltIn(o Object) (result Result) {
+func BuiltIn(o Subject) (result Result) {
 	defer func() { // kstatus asserts types that a saved object may not have.
 		if recover() != nil {
 			result = Result{Readiness: Unknown, Message: "its status does not have the form of a " + o.Kind + "'s"}
@@ -45,7 +45,7 @@ func BuiltIn(o Object) (result Result) {
 }
 
 // ofAutoscaler goes by AbleToScale alone. ScalingActive is false until metrics come, and ScalingLimited at either bound.
-func ofAutoscaler(o Object) Result {
+func ofAutoscaler(o Subject) Result {
 	i := slices.IndexFunc(o.Conditions, func(c Condition) bool { return c.Type == "AbleToScale" })
 	switch {
 	case i < 0 && o.APIVersion == "autoscaling/v1":
@@ -89,7 +89,7 @@ func underOnDelete(u *unstructured.Unstructured) Result {
 	return Result{Readiness: Ready, Message: message}
 }
 
-func byKstatus(o Object, u *unstructured.Unstructured) Result {
+func byKstatus(o Subject, u *unstructured.Unstructured) Result {
 	computed, err := kstatus.Compute(u)
 	if err != nil {
 		return Result{Readiness: Unknown, Message: clip(err.Error())}
@@ -117,7 +117,7 @@ func byKstatus(o Object, u *unstructured.Unstructured) Result {
 }
 
 // hasPodFailed adds what kstatus passes over: a Pod that has ended badly, and an init container in a crash loop.
-func hasPodFailed(o Object) bool {
+func hasPodFailed(o Subject) bool {
 	var status corev1.PodStatus
 	_ = kubejson.Unmarshal(o.Status, &status) // kstatus has judged what this cannot read.
 	crashes := func(c corev1.ContainerStatus) bool {
@@ -126,7 +126,7 @@ func hasPodFailed(o Object) bool {
 	return status.Phase == corev1.PodFailed || slices.ContainsFunc(status.InitContainerStatuses, crashes)
 }
 
-func trimmed(o Object) *unstructured.Unstructured {
+func trimmed(o Subject) *unstructured.Unstructured {
 	metadata := map[string]any{"creationTimestamp": o.Created.Format(time.RFC3339)}
 	if o.Generation != 0 {
 		metadata["generation"] = o.Generation

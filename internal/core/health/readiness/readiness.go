@@ -46,8 +46,8 @@ type Condition struct {
 	Message              string
 }
 
-// Object is what readiness is read from.
-type Object struct {
+// Subject is what readiness is read from.
+type Subject struct {
 	APIVersion, Kind string
 	Generation       int64 // 0 if it has none
 	Created          time.Time
@@ -58,8 +58,8 @@ type Object struct {
 
 // Custom returns the readiness of a custom resource that has a status. It gathers the signs in the
 // conditions and the other fields, and the strongest decides.
-func Custom(o Object) Result {
-	w := &weighing{Object: o, kind: split(o.Kind)}
+func Custom(o Subject) Result {
+	w := &weighing{Subject: o, kind: split(o.Kind)}
 	w.weighConditions()
 	if w.signs.has(stalled) || w.signs.has(trouble) {
 		return w.signs.strongest()
@@ -71,7 +71,7 @@ func Custom(o Object) Result {
 
 // weighing is the reading of one object.
 type weighing struct {
-	Object
+	Subject
 	kind  phrase
 	signs signs
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // object reads a spec and a status from the members of flow mappings.
-func object(t *testing.T, apiVersion, kind, spec, status string) Object {
+func object(t *testing.T, apiVersion, kind, spec, status string) Subject {
 	t.Helper()
 	data, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{spec: {%s}, status: {%s}}", spec, status))
 	if err != nil {
@@ -32,7 +32,7 @@ func object(t *testing.T, apiVersion, kind, spec, status string) Object {
 		}
 		return converted
 	}
-	o := Object{APIVersion: apiVersion, Kind: kind, Spec: raw.Spec, Status: raw.Status, Conditions: convert(parsed.Conditions)}
+	o := Subject{APIVersion: apiVersion, Kind: kind, Spec: raw.Spec, Status: raw.Status, Conditions: convert(parsed.Conditions)}
 	for _, entry := range parsed.Entries {
 		o.Parts = append(o.Parts, convert(entry.Conditions))
 	}
@@ -228,7 +228,7 @@ func TestAFailureThatIsNeverTakenBack(t *testing.T) {
 		{[]Condition{trueAt("Ready", 6)}, NotReady},
 		{[]Condition{trueAt("ReconcileSuccess", 6)}, NotReady},
 	} {
-		if got := Custom(Object{Kind: "Cluster", Generation: 6, Conditions: append(c.beside, failure)}); got.Readiness != c.want {
+		if got := Custom(Subject{Kind: "Cluster", Generation: 6, Conditions: append(c.beside, failure)}); got.Readiness != c.want {
 			t.Errorf("beside %v it is %s (%s), want %s", c.beside, got.Readiness, got.Message, c.want)
 		}
 	}

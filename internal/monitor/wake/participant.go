@@ -14,22 +14,22 @@ import (
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Object is what the monitor keeps of an object. Only a counterpart has references or a record.
-type Object struct {
+// Participant is what is kept of a source or a counterpart of a wake rule. Only a counterpart has references or a record.
+type Participant struct {
 	object.Object
 	references []source
 	record     record
 	unstamped  bool // it must hold none of genstamp's annotations, so it has no record
 }
 
-func (o Object) refersTo(s source) bool {
+func (o Participant) refersTo(s source) bool {
 	return slices.ContainsFunc(o.references, func(reference source) bool { return reference.fits(s) })
 }
 
-func (o Object) needsWakeFor(c change) bool { return o.refersTo(c.source) && !o.record.covers(c) }
+func (o Participant) needsWakeFor(c change) bool { return o.refersTo(c.source) && !o.record.covers(c) }
 
 // mayHaveMissed reports whether a source, found at a start, can have changed since o's controller last read it.
-func (o Object) mayHaveMissed(live liveSource) bool {
+func (o Participant) mayHaveMissed(live liveSource) bool {
 	if o.unstamped && o.Generation > 1 {
 		// The time in managedFields stands in for the record. A wake mostly lands in the second of its cause.
 		return live.written.After(o.Written)
@@ -40,9 +40,9 @@ func (o Object) mayHaveMissed(live liveSource) bool {
 }
 
 // Parser returns the parser for the objects of a <plural>.<group>, which adds to what base reads.
-func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]) kube.Parser[Object] {
+func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]) kube.Parser[Participant] {
 	rules := slices.DeleteFunc(slices.Clone(cfg.Wake), func(rule config.WakeRule) bool { return rule.Redeploy != resource })
-	return func(data []byte) (o Object, err error) {
+	return func(data []byte) (o Participant, err error) {
 		if o.Object, err = base(data); err != nil || len(rules) == 0 {
 			return o, err
 		}
