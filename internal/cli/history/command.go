@@ -103,7 +103,7 @@ func caveat(ref object.Ref, r release.Record) string {
 	switch {
 	case r.Damaged:
 		return release.DamageWarning(ref)
-	case r.Controller.Controller:
+	case r.IsOwned():
 		return fmt.Sprintf("note: %s is given no ID of its own, as it is owned; ask for the history of %s", ref, safetext.Line(r.Controller.Kind+"/"+r.Controller.Name))
 	case r.Treatment == health.LeftAsSent:
 		return fmt.Sprintf("note: %s is left as sent, so it has no history, and its only ID is its deployment-id", ref)

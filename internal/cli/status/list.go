@@ -89,7 +89,7 @@ func newestFirst(reports []*report) []listed {
 			record := root.Snapshot.Record
 			later := slices.Index(append(record.Names(), r.id), r.id)
 			l.later = max(l.later, later)
-			if written := record.LastWrite.Time.Time; written.After(l.written) {
+			if written := record.LastWrite.Time; written.After(l.written) {
 				l.written = written
 			}
 		}

@@ -62,7 +62,7 @@ func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
 		state = output.Blank
 	}
 	if written := record.LastWrite.Time; !written.IsZero() {
-		age = duration.HumanDuration(max(0, t.now.Sub(written.Time))) + " ago" // The two clocks may differ.
+		age = duration.HumanDuration(max(0, t.now.Sub(written))) + " ago" // The two clocks may differ.
 	}
 	name := object.Ref{Kind: n.Ref.Kind, Key: object.Key{Name: n.Ref.Name}}.String()
 	t.rows = append(t.rows, []string{

@@ -33,7 +33,7 @@ func ParseEvent(data []byte) (Event, error) {
 	object.Raw(data).Into(&e)
 	last := slices.MaxFunc([]time.Time{e.LastTimestamp.Time, e.EventTime.Time, e.Series.LastObserved.Time}, time.Time.Compare)
 	if last.IsZero() {
-		last = e.Metadata.Created.Time
+		last = e.Metadata.Created
 	}
 	return Event{About: e.Involved.UID, Last: last, Text: join(e.Reason, e.Message)}, nil
 }

@@ -10,7 +10,7 @@ type Metadata struct {
 	UID             string
 	ResourceVersion string
 	Generation      int64
-	Created         Time
+	Created         time.Time
 	Labels          map[string]string
 	Annotations     map[string]string
 	Owners          []Owner
@@ -30,7 +30,7 @@ type Owner struct {
 type Write struct {
 	Manager     string
 	Subresource string
-	Time        Time
+	Time        time.Time
 }
 
 // Time is a timestamp. One that cannot be read, as in a file that was edited, is zero.
@@ -57,10 +57,10 @@ func (m Metadata) LastWrite() Write {
 	return m.newest(m.Created, func(w Write) bool { return w.Subresource != "status" })
 }
 
-func (m Metadata) newest(since Time, counts func(Write) bool) Write {
+func (m Metadata) newest(since time.Time, counts func(Write) bool) Write {
 	newest := Write{Time: since}
 	for _, w := range m.Writes {
-		if counts(w) && !w.Time.Before(newest.Time.Time) {
+		if counts(w) && !w.Time.Before(newest.Time) {
 			newest = w
 		}
 	}

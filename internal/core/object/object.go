@@ -110,12 +110,12 @@ func Decode(data []byte) (*Document, error) {
 		ID: m.Annotations[stamp.IDKey], CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
 		Redeploy: m.Annotations[stamp.RedeployKey], DeploymentID: m.Annotations[stamp.DeploymentIDKey],
 		Owned: m.Controller().Controller, ControllerUID: m.Controller().UID, StatusDigest: xxhash.Sum64(d.Status),
-		Managed: len(m.Writes) > 0, Created: m.Created.Time, Written: m.Created.Time, Edited: m.Created.Time,
-		StatusWritten: m.newest(Time{}, func(w Write) bool { return w.Subresource == "status" }).Time.Time,
+		Managed: len(m.Writes) > 0, Created: m.Created, Written: m.Created, Edited: m.Created,
+		StatusWritten: m.newest(time.Time{}, func(w Write) bool { return w.Subresource == "status" }).Time,
 	}
 	if m.Generation != 1 {
 		isEdit := func(w Write) bool { return w.Subresource != "status" && w.Manager != stamp.FieldManager }
-		d.Object.Written, d.Object.Edited = m.LastWrite().Time.Time, m.newest(m.Created, isEdit).Time.Time
+		d.Object.Written, d.Object.Edited = m.LastWrite().Time, m.newest(m.Created, isEdit).Time
 	}
 	return d, cmp.Or(err, r.Close())
 }

@@ -28,7 +28,7 @@ func (r Record) MembershipOf(id string) Membership {
 	switch {
 	case r.ID == "", r.ID == id:
 		return Member
-	case requested && r.Controller.Controller: // Its ID is only a copy of its owner's.
+	case requested && r.IsOwned(): // Its ID is only a copy of its owner's.
 		return Member
 	case requested && r.Treatment == health.LeftAsSent: // Nothing shows which of its requests came last.
 		return Member
@@ -66,7 +66,7 @@ func (r Record) IsReplaced(id string) bool {
 func (r Record) HasLostID(id string) bool {
 	ours := r.place(id)
 	isOursOrLater := func(request string) bool { return r.place(request) >= 0 && r.place(request) <= ours }
-	return ours > 0 && r.deploymentID == "" && !isUUID(id) && !r.Controller.Controller && !slices.ContainsFunc(r.requests, isOursOrLater)
+	return ours > 0 && r.deploymentID == "" && !isUUID(id) && !r.IsOwned() && !slices.ContainsFunc(r.requests, isOursOrLater)
 }
 
 // IsRolledBack reports whether what replaced an ID also came before it.

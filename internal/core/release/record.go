@@ -41,7 +41,7 @@ func RecordOf(stamping health.Stamping, m object.Metadata, data []byte) Record {
 	requested := stamping.RequestedID(m)
 	r.deploymentID, r.stampIsOld = m.Annotations[stamp.DeploymentIDKey], stamped && stampedGeneration < m.Generation
 	passedBy := r.stampIsOld && requested != "" && r.place(requested) < 0
-	if r.Treatment == health.OtherTreatment && passedBy && !r.Controller.Controller && !stamping.BuiltIn {
+	if r.Treatment == health.OtherTreatment && passedBy && !r.IsOwned() && !stamping.BuiltIn {
 		r.Treatment = health.LeftAsSent
 	}
 	if r.Treatment == health.LeftAsSent {
@@ -59,9 +59,12 @@ func (r *Record) readStamp(annotations map[string]string, generation int64) {
 	}
 }
 
+// IsOwned reports whether the object has a controller owner.
+func (r Record) IsOwned() bool { return r.Controller.Controller }
+
 // LacksID reports an object that should have a correlation ID, and has none.
 func (r Record) LacksID() bool {
-	return r.Treatment == health.Stamped && r.ID == "" && !r.Controller.Controller
+	return r.Treatment == health.Stamped && r.ID == "" && !r.IsOwned()
 }
 
 // place returns the index of the newest deployment under an ID, or -1.
@@ -74,7 +77,7 @@ func (r Record) Holds(id string) bool { return r.place(id) >= 0 || slices.Contai
 
 // DeployerOf returns who last deployed the object under an ID, if its own history says.
 func (r Record) DeployerOf(id string) string {
-	if i := r.place(id); i >= 0 && !r.Controller.Controller {
+	if i := r.place(id); i >= 0 && !r.IsOwned() {
 		return r.Deployments[i].DeployedBy
 	}
 	return ""
