@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -99,10 +100,17 @@ func Get[T any](ctx context.Context, c *Client, ref object.Ref, parse Parser[T])
 	return send(ctx, c, addressOf(ref, c.rest.Get()), parse)
 }
 
-// LacksNamespace reports whether a namespace is known not to exist. A list there would just be empty.
-func (c *Client) LacksNamespace(ctx context.Context, name string) bool {
-	_, err := Get(ctx, c, object.Ref{Kind: object.Kind{Version: "v1", Plural: "namespaces"}, Key: object.Key{Name: name}}, object.Parse)
-	return apierrors.IsNotFound(err)
+// CheckNamespace returns an error if a namespace is known not to exist. A list there would just be empty.
+// An empty name is all namespaces.
+func (c *Client) CheckNamespace(ctx context.Context, name string) error {
+	if name == "" {
+		return nil
+	}
+	_, err := Get(ctx, c, object.Ref{Kind: object.Namespaces, Key: object.Key{Name: name}}, object.Parse)
+	if apierrors.IsNotFound(err) {
+		return fmt.Errorf("there is no namespace %q", name)
+	}
+	return nil
 }
 
 // Annotation sets annotations on one object, and nothing else.

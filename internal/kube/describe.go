@@ -20,7 +20,7 @@ func (c *Client) Describe(ctx context.Context, kind object.Kind) (object.Kind, e
 		kind.Schema = object.BuiltInSchema(kind.Resource())
 		return kind, nil
 	}
-	crd, err := Get(ctx, c, object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}, object.ParseCRD)
+	crd, err := c.CRDOf(ctx, kind)
 	switch {
 	case apierrors.IsForbidden(err), apierrors.IsNotFound(err):
 		kind.Schema = c.PublishedSchema(ctx, kind)
@@ -30,6 +30,11 @@ func (c *Client) Describe(ctx context.Context, kind object.Kind) (object.Kind, e
 		kind.Schema = crd.At(kind.Version).Schema
 	}
 	return kind, nil
+}
+
+// CRDOf reads the CRD that defines a kind.
+func (c *Client) CRDOf(ctx context.Context, kind object.Kind) (object.CRD, error) {
+	return Get(ctx, c, object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}, object.ParseCRD)
 }
 
 // PublishedSchema reads a kind's schema from the OpenAPI document, which every user may read. It is

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"sync"
@@ -32,8 +31,8 @@ func Run(ctx context.Context, client *kube.Client, named []object.Kind, options 
 	if unreachable || apierrors.IsUnauthorized(err) {
 		return nil, err
 	}
-	if options.Namespace != "" && client.LacksNamespace(ctx, options.Namespace) {
-		return nil, fmt.Errorf("there is no namespace %q", options.Namespace)
+	if err := client.CheckNamespace(ctx, options.Namespace); err != nil {
+		return nil, err
 	}
 	if err != nil {
 		report.Kinds = append(report.Kinds, &KindReport{Kind: object.CRDs, Err: err})
@@ -87,10 +86,9 @@ func chooseKinds(ctx context.Context, client *kube.Client, named []object.Kind, 
 func atStorageVersions(ctx context.Context, client *kube.Client, named []object.Kind) []object.Kind {
 	kinds := slices.Clone(named)
 	for i, kind := range kinds {
-		crd := object.Ref{Kind: object.CRDs, Key: object.Key{Name: kind.Resource()}}
-		d, err := kube.Get(ctx, client, crd, object.ParseCRD)
-		if err == nil && d.Served {
-			kinds[i] = d.Kind
+		crd, err := client.CRDOf(ctx, kind)
+		if err == nil && crd.Served {
+			kinds[i] = crd.Kind
 		}
 	}
 	return kinds

@@ -21,9 +21,8 @@ import (
 )
 
 var (
-	namespaceKind = object.Kind{Version: "v1", Plural: "namespaces"}
-	policies      = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicies"}
-	bindings      = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicybindings"}
+	policies = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicies"}
+	bindings = object.Kind{Group: admissionv1.GroupName, Version: "v1", Plural: "validatingadmissionpolicybindings"}
 )
 
 // cluster is what is known before any object is read.
@@ -70,7 +69,7 @@ func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configura
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
 	}
-	readAll(ctx, client, c, namespaceKind, func(n metav1.PartialObjectMetadata) { c.namespaces[n.Name] = n.Labels })
+	readAll(ctx, client, c, object.Namespaces, func(n metav1.PartialObjectMetadata) { c.namespaces[n.Name] = n.Labels })
 	c.readAdmission(ctx, client)
 
 	c.settingsErr = c.readInstallation(ctx, client, cfg, fromFile)

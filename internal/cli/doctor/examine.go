@@ -51,8 +51,8 @@ func (e *examiner) run(ctx context.Context, cfg factory.Configuration, fromFile 
 		return nil, err
 	}
 	c.kubectlFlags = e.kubectlFlags
-	if e.namespace != "" && e.client.LacksNamespace(ctx, e.namespace) {
-		return nil, fmt.Errorf("there is no namespace %q", e.namespace)
+	if err := e.client.CheckNamespace(ctx, e.namespace); err != nil {
+		return nil, err
 	}
 	if user := skippedUser(ctx, e.client, c); user != "" {
 		return nil, fmt.Errorf("the webhook leaves the writes of %q alone, as stamp.skipUsers says, so dry runs would show nothing; pass --as with a user whose writes are stamped", user)

@@ -52,8 +52,10 @@ func list(cmd *cobra.Command, cluster *factory.Cluster, reader *survey.Reader, a
 		}
 		unlisted.Add(r.unlisted)
 	}
-	if len(all) == 0 && cluster.Namespace != "" && cluster.LacksNamespace(ctx, cluster.Namespace) {
-		return fmt.Errorf("there is no namespace %q", cluster.Namespace)
+	if len(all) == 0 {
+		if err := cluster.CheckNamespace(ctx, cluster.Namespace); err != nil {
+			return err
+		}
 	}
 	if warning := unlisted.Warning(); warning != "" {
 		fmt.Fprintln(cmd.ErrOrStderr(), warning)

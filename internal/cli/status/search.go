@@ -67,8 +67,10 @@ func (s *search) showOnce(ctx context.Context, screen *screen) (*report, error) 
 	if err != nil {
 		return nil, err
 	}
-	if len(r.roots) == 0 && r.namespace != "" && s.cluster.LacksNamespace(ctx, r.namespace) {
-		return nil, fmt.Errorf("there is no namespace %q", r.namespace)
+	if len(r.roots) == 0 {
+		if err := s.cluster.CheckNamespace(ctx, r.namespace); err != nil {
+			return nil, err
+		}
 	}
 	return r, screen.show(r, r.warnings())
 }

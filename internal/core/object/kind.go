@@ -53,6 +53,9 @@ func WorkloadPlurals() (plurals []string) {
 // CRDs is the kind that defines the others.
 var CRDs = Kind{Group: "apiextensions.k8s.io", Version: "v1", Plural: "customresourcedefinitions", Kind: "CustomResourceDefinition"}
 
+// Namespaces is the kind of a namespace.
+var Namespaces = Kind{Version: "v1", Plural: "namespaces", Kind: "Namespace"}
+
 // Key names an object within its kind.
 type Key struct {
 	Namespace string `json:"namespace"`

@@ -10,6 +10,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"genstamp.io/genstamp/internal/core/object"
 )
 
 // namespaceGrace is how long a namespace is given to go. Kubernetes ends it by itself, however long that takes.
@@ -21,7 +23,7 @@ func (c *Cluster) CleanUp(ctx context.Context) (left []string) {
 	deadline := time.Now().Add(c.Timeout)
 	for _, m := range slices.Backward(c.made) {
 		patience := time.Until(deadline)
-		if m.Kind == namespaces {
+		if m.Kind == object.Namespaces {
 			patience = min(namespaceGrace, c.Timeout)
 		}
 		if why := c.remove(ctx, m, patience); why != "" {

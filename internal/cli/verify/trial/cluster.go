@@ -26,8 +26,6 @@ const (
 	retryInterval  = 200 * time.Millisecond
 )
 
-var namespaces = object.Kind{Version: "v1", Plural: "namespaces", Kind: "Namespace"}
-
 // Cluster is where a trial takes place. It remembers what it has made.
 type Cluster struct {
 	Client    *kube.Client
@@ -123,7 +121,7 @@ func (c *Cluster) Exists(ctx context.Context, ref object.Ref) (bool, error) {
 // CreateNamespace makes a namespace. Only on a throwaway control plane may it exist already.
 func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
 	namespace := &unstructured.Unstructured{}
-	namespace.SetGroupVersionKind(schema.GroupVersionKind{Version: namespaces.Version, Kind: namespaces.Kind})
+	namespace.SetGroupVersionKind(schema.GroupVersionKind{Version: object.Namespaces.Version, Kind: object.Namespaces.Kind})
 	namespace.SetName(name)
 	_, err := c.Create(ctx, namespace)
 	if c.Throwaway && apierrors.IsAlreadyExists(err) {
@@ -163,7 +161,7 @@ func (c *Cluster) Create(ctx context.Context, o *unstructured.Unstructured) (cre
 // so the status that an object was saved with is written too.
 func (c *Cluster) Supply(ctx context.Context, objects []*unstructured.Unstructured) error {
 	for _, o := range objects {
-		if o.GetKind() == namespaces.Kind && o.GetAPIVersion() == namespaces.Version && (c.Throwaway || o.GetName() == c.Namespace) {
+		if o.GetKind() == object.Namespaces.Kind && o.GetAPIVersion() == object.Namespaces.Version && (c.Throwaway || o.GetName() == c.Namespace) {
 			if err := c.ensureNamespace(ctx, o); err != nil {
 				return err
 			}

@@ -8,15 +8,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/process/settings"
 )
 
 // judgeCRD goes by the user's rules, but not by the level of the CRD: a vendor's that is admitted with a warning still breaks them.
 func (t *trial) judgeCRD(ctx context.Context) error {
 	name := t.sample.Kind.Resource()
-	crd, err := kube.Get(ctx, t.cluster.Client, object.Ref{Kind: object.CRDs, Key: object.Key{Name: name}}, object.ParseCRD)
+	crd, err := t.cluster.Client.CRDOf(ctx, t.sample.Kind)
 	switch {
 	case apierrors.IsNotFound(err):
 		t.run.WhyNoCRD = name + " is not defined by a CRD"
