@@ -49,9 +49,7 @@ func summarize(data []byte) (*summary, error) {
 	}
 	o.Key, o.specFields = meta.Key, digestOfNames(doc.Spec)
 	o.specManagers = stamp.Read(jsonscan.NewReader(data)).SpecManagers()
-	for _, owner := range meta.Owners {
-		o.owners = append(o.owners, owner.UID)
-	}
+	o.owners = meta.OwnerUIDs()
 	o.annotations.dropDeclared(doc.Spec)
 	return o, nil
 }

@@ -9,7 +9,6 @@ import (
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -34,7 +33,7 @@ func New(cfg *config.Config, kind object.Kind) *Judge {
 }
 
 func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
-	j := &Judge{kind: kind, config: cfg, builtIn: !stamp.IsCustom(kind.Group), pauses: known.pauses}
+	j := &Judge{kind: kind, config: cfg, builtIn: !kind.IsCustom(), pauses: known.pauses}
 	j.stamping = NewStamping(cfg.Stamp, true, kind)
 	if j.builtIn {
 		j.kind.Schema = object.BuiltInSchema(kind.Resource())

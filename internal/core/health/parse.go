@@ -48,14 +48,15 @@ func (j *Judge) Read(raw *object.Document) object.Object {
 		o.Suspended, o.SuspendedBy = true, pausedBy
 	}
 
-	o.Unanswered = j.kind.DeclaredBelow && !j.kind.Declared && j.isUnwritten(raw.Status)
+	unwritten := j.isUnwritten(raw.Status)
+	o.Unanswered = j.kind.DeclaredBelow && !j.kind.Declared && unwritten
 	if j.source.Observed != "" {
 		o.ObservedGeneration, o.WrongType, o.Unanswered = answers.Observed, false, answers.NotObserved
 		if answers.BadlyObserved {
 			o.Unjudged = safetext.Line(answers.Problem.Error())
 		}
 	}
-	o.Reading = j.read(o, raw, j.isUnwritten(raw.Status), answers)
+	o.Reading = j.read(o, raw, unwritten, answers)
 	return o
 }
 

@@ -52,6 +52,14 @@ func (m Metadata) Controller() Owner {
 	return Owner{}
 }
 
+// OwnerUIDs returns the UID of each owner.
+func (m Metadata) OwnerUIDs() (uids []string) {
+	for _, owner := range m.Owners {
+		uids = append(uids, owner.UID)
+	}
+	return uids
+}
+
 // LastWrite returns the newest write outside status, or else the creation.
 func (m Metadata) LastWrite() Write {
 	return m.newest(m.Created, func(w Write) bool { return w.Subresource != "status" })

@@ -11,7 +11,10 @@ import (
 // Unanswered is said of a read that is still under way.
 const Unanswered = "the API server has not answered"
 
-const expired = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
+const (
+	expired       = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
+	kindNotServed = "the cluster does not serve its kind"
+)
 
 // assessment holds one root to a goal.
 type assessment struct {
@@ -94,7 +97,7 @@ func (a assessment) absent() Result {
 	mayHaveRun := a.expires && applied && a.goal.Ready && !a.goal.Create
 	why := "not found"
 	if a.Judge == nil {
-		why = "the cluster does not serve its kind"
+		why = kindNotServed
 	}
 	switch {
 	case a.hook && !a.arrival.Complete:

@@ -36,10 +36,7 @@ var noTies = &ties{}
 func NewEntry(kind *object.Kind, m object.Metadata, ids []string) *Entry {
 	e := &Entry{Key: m.Key, kind: kind, uid: m.UID, ties: noTies}
 	if len(m.Owners)+len(ids) > 0 {
-		e.ties = &ties{controller: m.Controller().UID, ids: ids}
-	}
-	for _, owner := range m.Owners {
-		e.owners = append(e.owners, owner.UID)
+		e.ties = &ties{owners: m.OwnerUIDs(), controller: m.Controller().UID, ids: ids}
 	}
 	if e.uid == "" { // An aggregated API need not give one.
 		e.uid = e.node(Controlled).Ref.String()

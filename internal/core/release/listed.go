@@ -60,7 +60,7 @@ func (n *Node) SeeListed(o Observation, now time.Time) {
 		n.See(o.Snapshot, now)
 		n.excuseIfSuspended()
 	case o.Judge == nil:
-		n.seeMissing(NotReady, "the cluster does not serve its kind")
+		n.seeMissing(NotReady, kindNotServed)
 	case o.Judge.AllPlainData(): // As in a manifest, it is not waited for.
 	case n.Ref.Kind.Resource() == "jobs.batch":
 		n.seeMissing(Unverified, expired)

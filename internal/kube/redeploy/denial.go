@@ -34,7 +34,7 @@ func explainDenial(ctx context.Context, client *kube.Client, ref object.Ref, cfg
 		return Refusal{fmt.Errorf("admission refuses every update of this object, even one that changes nothing; run genstamp doctor: %w", denial)}
 	case deniedAlike(map[string]string{probeKey: request.Values[stamp.RedeployKey]}):
 		return Refusal{fmt.Errorf("admission refuses any new annotation on this object, as when %s, so nothing was written: %w", mirroredFirst, denial)}
-	case stamp.IsCustom(ref.Kind.Group) && cfg.SettingsOf(resource).GenerationBump:
+	case ref.Kind.IsCustom() && cfg.SettingsOf(resource).GenerationBump:
 		return Refusal{fmt.Errorf("another webhook denied the write. If it refuses unknown fields, such as the one that raises the generation, %s: %w", remedy, denial)}
 	}
 	return denial

@@ -39,11 +39,11 @@ func Obstacle(kind object.Kind, id string, before, after object.Object) string {
 		return ""
 	case before.Redeploy == id:
 		return "it was already redeployed with this ID"
-	case after.Redeploy != id && stamp.IsCustom(kind.Group):
+	case after.Redeploy != id && kind.IsCustom():
 		return "this object holds none of genstamp's annotations, and generationBump is off for it"
 	case after.Redeploy != id:
 		return "this object holds none of genstamp's annotations, and nothing else can move the generation of a " + kind.Kind
-	case !stamp.IsCustom(kind.Group):
+	case !kind.IsCustom():
 		return "no annotation moves the generation of a " + kind.Kind
 	case after.Owned: // It gets no ID, so the reply cannot tell these apart.
 		return "generationBump is off for this kind, or " + unanswered

@@ -10,10 +10,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-var errUnanswered = errors.New("the API server has not answered")
+var errUnanswered = errors.New(release.Unanswered)
 
 // Unlisted is where objects of a release may have been missed.
 type Unlisted struct {

@@ -16,7 +16,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/redeploy"
 	"genstamp.io/genstamp/internal/monitor/events"
@@ -190,7 +189,7 @@ func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Participan
 	}
 	result := redeployed
 	// Where the bump is off, a new ID is all that a wake can bring. An unstamped kind does not get even that.
-	bumpExpected := counterpart.unstamped || stamp.IsCustom(ref.Kind.Group) && w.config.Stamp.SettingsOf(resource).GenerationBump
+	bumpExpected := counterpart.unstamped || ref.Kind.IsCustom() && w.config.Stamp.SettingsOf(resource).GenerationBump
 	idMissing := !after.Owned && after.CorrelationID == before.CorrelationID
 	repeated := before.Redeploy == cause.id()
 	obstacle := redeploy.Obstacle(ref.Kind, cause.id(), before, after)

@@ -46,13 +46,10 @@ func Read(judge *health.Judge, data []byte) (Write, error) {
 	}
 	metadata := document.Metadata
 	w := Write{
-		Ref: object.Ref{Kind: judge.Kind(), Key: metadata.Key}, UID: metadata.UID, Generation: metadata.Generation,
+		Ref: object.Ref{Kind: judge.Kind(), Key: metadata.Key}, UID: metadata.UID, Owners: metadata.OwnerUIDs(), Generation: metadata.Generation,
 		ID: metadata.Annotations[stamp.IDKey], Spec: string(document.Spec), Status: judgeStatus(judge, document),
 	}
 	w.Revision, _ = strconv.ParseInt(metadata.ResourceVersion, 10, 64) // Where it is no number, the order of arrival decides.
-	for _, owner := range metadata.Owners {
-		w.Owners = append(w.Owners, owner.UID)
-	}
 	spec := struct {
 		Replicas int64      `json:"replicas"`
 		Template object.Raw `json:"template"`

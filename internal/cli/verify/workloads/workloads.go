@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -41,7 +42,7 @@ type report struct {
 
 // Pending reports whether a workload among these needs new pods, and has not got them yet.
 func (p *Player) Pending(live []*record.Write) bool {
-	return len(record.Where(live, func(w *record.Write) bool { return w.IsWorkload() && needsPods(w, p.reported[w.UID].running) })) > 0
+	return slices.ContainsFunc(live, func(w *record.Write) bool { return w.IsWorkload() && needsPods(w, p.reported[w.UID].running) })
 }
 
 func needsPods(w, running *record.Write) bool {
