@@ -41,7 +41,8 @@ func Follow[T any](ctx context.Context, c *Client, q Query, parse Parser[T], sin
 	reflector := cache.NewReflectorWithOptions(source, nil, f, cache.ReflectorOptions{TypeDescription: q.Kind.Resource(), Backoff: &followBackoff})
 	ctx = klog.NewContext(ctx, klog.Logger{}) // The sink does the reporting.
 	_ = followBackoff.DelayWithReset(clock.RealClock{}, time.Minute).Until(ctx, true, true, func(ctx context.Context) (bool, error) {
-		if err := reflector.ListAndWatchWithContext(ctx); err != nil && ctx.Err() == nil && !expired(err) {
+		err := reflector.ListAndWatchWithContext(ctx)
+		if err != nil && ctx.Err() == nil && !expired(err) {
 			f.synced = false
 			sink.Fail(err)
 		}

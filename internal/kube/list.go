@@ -40,7 +40,8 @@ func List[T any](ctx context.Context, c *Client, q Query, parse Parser[T], each 
 	for page, expiries := (metav1.ListMeta{}), 0; ; {
 		page, err = c.listPage(ctx, q, page.Continue, item)
 		resourceVersion = cmp.Or(resourceVersion, page.ResourceVersion)
-		if status := new(apierrors.StatusError); expired(err) && errors.As(err, &status) && expiries < maxExpiries {
+		status, answered := errors.AsType[*apierrors.StatusError](err)
+		if answered && expired(err) && expiries < maxExpiries {
 			// The refusal offers a token to go on from the same object. Without one, the list begins again.
 			page.Continue, expiries = status.ErrStatus.Continue, expiries+1
 		} else if err != nil || page.Continue == "" {

@@ -65,7 +65,8 @@ func (e *examiner) run(ctx context.Context, cfg factory.Configuration, fromFile 
 	answers.Stamp, stampErr = askStampWebhook(ctx, e.client, c, e.namespace)
 
 	kinds := e.kinds(c)
-	if err := e.examineAll(ctx, c, kinds, answers.Stamp == answered || answers.Stamp == unknown); err != nil {
+	viaWebhook := answers.Stamp == answered || answers.Stamp == unknown
+	if err := e.examineAll(ctx, c, kinds, viaWebhook); err != nil {
 		return nil, err
 	}
 	if answers.Stamp == unknown {

@@ -89,7 +89,8 @@ func groupByReason(gaps []gap) []unchecked {
 				group.Example = g.err.Error()
 			}
 		}
-		if slices.Sort(group.Subjects); len(group.Subjects) > 0 {
+		slices.Sort(group.Subjects)
+		if len(group.Subjects) > 0 {
 			groups = append(groups, group)
 		}
 	}

@@ -163,7 +163,8 @@ func readPatch(argument string, stdin io.Reader) (*trial.Patch, error) {
 	}
 	source, documents := "the text", manifest.Split("the text", strings.NewReader(argument), manifest.MaxFileBytes)
 	path, marked := strings.CutPrefix(argument, "@")
-	if _, err := os.Stat(path); err == nil || marked || path == manifest.Stdin {
+	_, missing := os.Stat(path)
+	if missing == nil || marked || path == manifest.Stdin {
 		source, documents = path, manifest.Documents(path, stdin, manifest.MaxFileBytes)
 	}
 	var roots []*yaml.Node

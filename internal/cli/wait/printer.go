@@ -89,7 +89,8 @@ func (p *printer) list(heading string, outcomes ...release.Outcome) {
 			p.line(p.Log, heading+":")
 		}
 		p.line(p.Log, "  "+describe(root))
-		if cause := p.causes[root]; cause.IsNews && cause.Text != lastCause { // One applier may hold up many objects.
+		cause := p.causes[root]
+		if cause.IsNews && cause.Text != lastCause { // One applier may hold up many objects.
 			lastCause = cause.Text
 			fmt.Fprint(p.Log, output.Cause("    ", cause.Text))
 		}

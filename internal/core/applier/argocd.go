@@ -174,7 +174,8 @@ func readApplication(d *object.Document) *Status {
 		s.Past = append(s.Past, attemptAt(Applied, "", synced.all()...))
 	}
 	// One suspended CronJob makes it Suspended, so then the objects that it lists decide.
-	if health := a.Health.Status; health != "Healthy" && (health != "Suspended" || s.Alone != "") {
+	health := a.Health.Status
+	if health != "Healthy" && (health != "Suspended" || s.Alone != "") {
 		s.Holds = "its health is " + cmp.Or(health, "not known")
 	}
 	return s

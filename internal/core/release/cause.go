@@ -99,7 +99,8 @@ func (n *Node) Cause(events []cause.Event) Cause {
 	leaf, deepest := n, cause.Cause{}
 	for i, suspect := range n.Suspects() {
 		found := suspect.Snapshot.podCause
-		if warned := cause.OfEvents(events, suspect.Snapshot.UID); warned.Depth > found.Depth && !suspect.IsApplier() {
+		warned := cause.OfEvents(events, suspect.Snapshot.UID)
+		if warned.Depth > found.Depth && !suspect.IsApplier() {
 			found = warned
 		}
 		if i == 0 || found.Depth > deepest.Depth {

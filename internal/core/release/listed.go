@@ -98,7 +98,8 @@ func (n *Node) firstUnverified() *Node {
 
 // Alone says why an applier that has applied is judged without its objects. For any other node it is empty.
 func (n *Node) Alone() string {
-	if status := n.applier(); status != nil && status.Alone != "" && status.Present.Stage == applier.Applied {
+	status := n.applier()
+	if status != nil && status.Alone != "" && status.Present.Stage == applier.Applied {
 		return "it is judged alone, as " + status.Alone
 	}
 	return ""

@@ -74,7 +74,8 @@ func (p *pendingWakes) replaceSources(resource string, objects []Participant) {
 
 func (p *pendingWakes) updateSource(resource string, o Participant) {
 	s := sourceOf(resource, o.Key)
-	if latest := (change{source: s, UID: o.UID, Generation: o.Generation}); p.sources[nameOf(s)][s].change != latest {
+	latest := change{source: s, UID: o.UID, Generation: o.Generation}
+	if p.sources[nameOf(s)][s].change != latest {
 		put(p.sources, nameOf(s), s, liveSource{latest, o.Written})
 		p.addForReferrers(latest)
 	}
@@ -223,7 +224,8 @@ func put[K comparable, V any](index map[sourceName]map[K]V, name sourceName, key
 }
 
 func remove[K comparable, V any](index map[sourceName]map[K]V, name sourceName, key K) {
-	if delete(index[name], key); len(index[name]) == 0 {
+	delete(index[name], key)
+	if len(index[name]) == 0 {
 		delete(index, name)
 	}
 }

@@ -76,7 +76,9 @@ func New(config *config.Config, client *kube.Client, recorder *events.Recorder, 
 func (w *Waker) setReadable(kind object.Kind, readable bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.readable[kind.Resource()] = kind; !readable {
+	if readable {
+		w.readable[kind.Resource()] = kind
+	} else {
 		delete(w.readable, kind.Resource())
 	}
 	for _, rule := range w.config.Wake {

@@ -19,7 +19,8 @@ func rolloutsIn(run *record.Run, span record.Span) (rollouts []rollout) {
 		}
 		r := rollout{start: start}
 		later := run.Writes[slices.Index(run.Writes, start):]
-		if i := slices.IndexFunc(later, func(w *record.Write) bool { return w.UID == start.UID && (w.Status.Outcome.Passes() || w.Deleted) }); i >= 0 {
+		endsIt := func(w *record.Write) bool { return w.UID == start.UID && (w.Status.Outcome.Passes() || w.Deleted) }
+		if i := slices.IndexFunc(later, endsIt); i >= 0 {
 			r.end = later[i]
 		}
 		rollouts = append(rollouts, r)

@@ -23,7 +23,8 @@ func (t *trial) create(ctx context.Context) {
 	}
 	t.sample.Name, t.run.Sample = created.GetName(), string(created.GetUID())
 	t.stage = workloads.Unseen
-	if t.follow(ctx, step, created); ctx.Err() != nil {
+	t.follow(ctx, step, created)
+	if ctx.Err() != nil {
 		return
 	}
 	t.checkPatches(ctx)
@@ -51,7 +52,8 @@ func (t *trial) create(ctx context.Context) {
 // checkPatches ends the run at once on a patch that is of no use.
 func (t *trial) checkPatches(ctx context.Context) {
 	if t.run.Latest().ID != "" { // The cluster's stamp may have locked the sample already, which is not the patches' fault.
-		if t.tryID(ctx); t.run.Admission.IDRefused != "" {
+		t.tryID(ctx)
+		if t.run.Admission.IDRefused != "" {
 			t.Patch, t.BadPatch = nil, nil
 		}
 	}
@@ -145,7 +147,8 @@ func (t *trial) bump(ctx context.Context) {
 	}
 	t.expectsName = checks.FollowsPatch(t.run)
 	t.twice(func() bool {
-		if t.run.Admission.BumpRefused = t.write(ctx, record.Bump, bump()); t.run.Admission.BumpRefused != "" {
+		t.run.Admission.BumpRefused = t.write(ctx, record.Bump, bump())
+		if t.run.Admission.BumpRefused != "" {
 			return false
 		}
 		// A controller may rightly wait for a new ID. If none is to come, this is its only chance.
@@ -169,7 +172,8 @@ func (t *trial) newID(ctx context.Context) {
 	}
 	// writeWithID reports whether the write was taken.
 	writeWithID := func(action record.Action, patch Patch) bool {
-		if t.run.Admission.IDRefused = t.write(ctx, action, patch); t.run.Admission.IDRefused != "" {
+		t.run.Admission.IDRefused = t.write(ctx, action, patch)
+		if t.run.Admission.IDRefused != "" {
 			return false
 		}
 		t.settle(ctx, t.cluster.Timeout, t.done)
@@ -183,7 +187,8 @@ func (t *trial) newID(ctx context.Context) {
 	if t.undo == nil || !t.wants(record.LaterWrite) || t.run.Admission.HarmedByID() {
 		return
 	}
-	if t.run.Admission.IDRefused = t.write(ctx, record.LaterWrite, *t.undo); t.run.Admission.IDRefused != "" {
+	t.run.Admission.IDRefused = t.write(ctx, record.LaterWrite, *t.undo)
+	if t.run.Admission.IDRefused != "" {
 		return
 	}
 	// It may rightly refuse that, as a downgrade. So the steps that follow get the spec that it has accepted.
@@ -213,7 +218,8 @@ func (t *trial) victims() []*record.Write {
 }
 
 func (t *trial) deleteOwned(ctx context.Context) {
-	if t.run.Deleted = t.victims(); len(t.run.Deleted) == 0 || !t.wants(record.Delete) {
+	t.run.Deleted = t.victims()
+	if len(t.run.Deleted) == 0 || !t.wants(record.Delete) {
 		return
 	}
 	t.begin(record.Delete)
@@ -236,7 +242,8 @@ func (t *trial) badChange(ctx context.Context) {
 	if t.BadPatch == nil || !t.wants(record.BadChange) {
 		return
 	}
-	if t.run.Admission.BadPatchRefused = t.rehearse(ctx, *t.BadPatch).obstacle(); t.run.Admission.BadPatchRefused != "" {
+	t.run.Admission.BadPatchRefused = t.rehearse(ctx, *t.BadPatch).obstacle()
+	if t.run.Admission.BadPatchRefused != "" {
 		return
 	}
 	// The patch may name an image that does not exist, whose pods would never come up.
