@@ -51,159 +51,159 @@ type dryRunner struct {
 	dryRunResult
 }
 
-func (t *dryRunner) settingsOf(o *summary) config.StampSettings {
-	return t.settings.ForManagers(t.config, o.specManagers)
+func (r *dryRunner) settingsOf(o *summary) config.StampSettings {
+	return r.settings.ForManagers(r.config, o.specManagers)
 }
 
-func (t *dryRunner) try(ctx context.Context, samples []*summary) {
+func (r *dryRunner) try(ctx context.Context, samples []*summary) {
 	for _, o := range samples {
-		err := t.tryObject(ctx, o)
+		err := r.tryObject(ctx, o)
 		if err != nil && !apierrors.IsNotFound(err) {
-			t.lastErr = err
+			r.lastErr = err
 		}
 		// A webhook that hangs would cost its timeout for every object.
-		if t.stampDenial != nil || t.bumpDenial != nil || isFailedCall(err) || ctx.Err() != nil {
+		if r.stampDenial != nil || r.bumpDenial != nil || isFailedCall(err) || ctx.Err() != nil {
 			break
 		}
 	}
 }
 
-func (t *dryRunner) tryObject(ctx context.Context, o *summary) error {
+func (r *dryRunner) tryObject(ctx context.Context, o *summary) error {
 	switch {
 	case o.controlled:
-	case !t.settingsOf(o).LeftAsSent:
-		return t.tryStamp(ctx, o)
+	case !r.settingsOf(o).LeftAsSent:
+		return r.tryStamp(ctx, o)
 	case o.holdsKeys(): // It gets no stamp, but a leftover one may have locked it.
-		if _, err := t.send(ctx, o, write{}); err != nil {
+		if _, err := r.send(ctx, o, write{}); err != nil {
 			return err
 		}
 	}
-	return t.tryRedeploy(ctx, o, o.generation)
+	return r.tryRedeploy(ctx, o, o.generation)
 }
 
-func (t *dryRunner) tryStamp(ctx context.Context, o *summary) error {
-	withHistory := t.stampWrite()
+func (r *dryRunner) tryStamp(ctx context.Context, o *summary) error {
+	withHistory := r.stampWrite()
 	withHistory.Annotations[stamp.HistoryKey] = new(`[{"id":"doctor","generation":1,"deployedBy":"doctor"}]`)
-	reply, err := t.send(ctx, o, withHistory)
+	reply, err := r.send(ctx, o, withHistory)
 	if isDenial(err) {
 		historyDenial := &denial{o, err}
-		reply, err = t.send(ctx, o, t.stampWrite())
+		reply, err = r.send(ctx, o, r.stampWrite())
 		if err == nil {
-			t.historyDenial = historyDenial
+			r.historyDenial = historyDenial
 		}
 	}
 	switch {
 	case isDenial(err):
-		return t.explainStampDenial(ctx, o, err)
+		return r.explainStampDenial(ctx, o, err)
 	case err != nil:
 		return err
 	}
-	return t.tryRedeploy(ctx, o, reply.Object.Generation)
+	return r.tryRedeploy(ctx, o, reply.Object.Generation)
 }
 
 // stampWrite sets the keys that genstamp writes. The webhook leaves such a write as it is.
-func (t *dryRunner) stampWrite() write {
-	w := setting(append([]string{stamp.IDKey}, t.settings.CopyTo...)...)
+func (r *dryRunner) stampWrite() write {
+	w := setting(append([]string{stamp.IDKey}, r.settings.CopyTo...)...)
 	w.Annotations[stamp.StampedForKey] = new("1/0123456789abcdef")
-	if !t.viaWebhook { // Otherwise it brings the bump, and has a dry run of its own.
+	if !r.viaWebhook { // Otherwise it brings the bump, and has a dry run of its own.
 		w.Annotations[stamp.RedeployKey] = w.Annotations[stamp.IDKey]
 	}
 	return w
 }
 
 // explainStampDenial blames the stamp only if a write without it passes, or if it has locked the object.
-func (t *dryRunner) explainStampDenial(ctx context.Context, o *summary, denied error) error {
-	_, err := t.send(ctx, o, write{})
-	if err != nil && t.explainByLock(ctx, o, err) == nil {
+func (r *dryRunner) explainStampDenial(ctx context.Context, o *summary, denied error) error {
+	_, err := r.send(ctx, o, write{})
+	if err != nil && r.explainByLock(ctx, o, err) == nil {
 		return err
 	}
-	t.stampDenial = &denial{o, denied}
-	return t.tryRedeploy(ctx, o, o.generation) // On a kind that is not stamped it leaves no key, and may pass.
+	r.stampDenial = &denial{o, denied}
+	return r.tryRedeploy(ctx, o, o.generation) // On a kind that is not stamped it leaves no key, and may pass.
 }
 
-func (t *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int64) error {
-	if !t.viaWebhook {
+func (r *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int64) error {
+	if !r.viaWebhook {
 		return nil
 	}
 	request := setting(stamp.RedeployKey)
-	reply, err := t.send(ctx, o, request)
+	reply, err := r.send(ctx, o, request)
 	if isFailedCall(err) { // Once may be chance. Twice, where other writes pass, is a webhook that the bump breaks.
-		reply, err = t.send(ctx, o, request)
+		reply, err = r.send(ctx, o, request)
 	}
 	switch {
 	case isDenial(err) || isFailedCall(err):
-		return t.explainRedeployDenial(ctx, o, err)
+		return r.explainRedeployDenial(ctx, o, err)
 	case err != nil:
 		return err
 	}
-	if !o.controlled && !t.settingsOf(o).LeftAsSent {
+	if !o.controlled && !r.settingsOf(o).LeftAsSent {
 		answered := reply.Object.CorrelationID == *request.Annotations[stamp.RedeployKey]
-		t.stamped, t.unstamped = t.stamped || answered, t.unstamped || !answered
+		r.stamped, r.unstamped = r.stamped || answered, r.unstamped || !answered
 	}
-	if reply.Object.Generation > generation && t.mirror == nil { // A mirror raises it with no bump.
-		t.bumped = append(t.bumped, o)
+	if reply.Object.Generation > generation && r.mirror == nil { // A mirror raises it with no bump.
+		r.bumped = append(r.bumped, o)
 	}
 	return nil
 }
 
 // explainRedeployDenial tells a refused bump from a refused key, and both from a refusal of any write.
-func (t *dryRunner) explainRedeployDenial(ctx context.Context, o *summary, denied error) error {
+func (r *dryRunner) explainRedeployDenial(ctx context.Context, o *summary, denied error) error {
 	if strings.Contains(denied.Error(), stamp.BumpField) {
-		t.bumpDenial = &denial{o, denied}
+		r.bumpDenial = &denial{o, denied}
 		return nil
 	}
-	if t.stampDenial != nil {
+	if r.stampDenial != nil {
 		return nil
 	}
-	if _, err := t.send(ctx, o, write{}); err != nil {
+	if _, err := r.send(ctx, o, write{}); err != nil {
 		return err
 	}
 	switch {
-	case !t.refusesRequestKeys(ctx, o, denied):
-		t.bumpDenial = &denial{o, denied}
+	case !r.refusesRequestKeys(ctx, o, denied):
+		r.bumpDenial = &denial{o, denied}
 	case o.controlled: // It is never stamped, so there is nothing to turn off.
 		return denied
 	default:
-		t.stampDenial = &denial{o, denied}
+		r.stampDenial = &denial{o, denied}
 	}
 	return nil
 }
 
 // refusesRequestKeys reports whether a redeploy was denied for its annotation, and not for its bump.
-func (t *dryRunner) refusesRequestKeys(ctx context.Context, o *summary, denied error) bool {
+func (r *dryRunner) refusesRequestKeys(ctx context.Context, o *summary, denied error) bool {
 	if !o.Kind.IsCustom() { // It has no bump.
 		return true
 	}
-	if !t.settingsOf(o).Enabled {
+	if !r.settingsOf(o).Enabled {
 		// The webhook takes the key off, but one that runs before it may have put it into the spec. This key brings no bump.
-		_, err := t.send(ctx, o, setting(stamp.KeyPrefix+"doctor"))
+		_, err := r.send(ctx, o, setting(stamp.KeyPrefix+"doctor"))
 		return isDenial(err) && denier(err) == denier(denied)
 	}
 	// The other request annotation brings the same bump, except on an owned object.
 	request := setting(stamp.DeploymentIDKey)
-	_, err := t.send(ctx, o, request)
+	_, err := r.send(ctx, o, request)
 	switch {
 	case o.controlled:
 		return isDenial(err)
 	case err == nil:
 		return true
 	}
-	_, err = t.send(ctx, o, request.owned())
+	_, err = r.send(ctx, o, request.owned())
 	return isDenial(err)
 }
 
 // send dry-runs a write, and notes what any reply may show.
-func (t *dryRunner) send(ctx context.Context, o *summary, w write) (object.Document, error) {
+func (r *dryRunner) send(ctx context.Context, o *summary, w write) (object.Document, error) {
 	patch, err := json.Marshal(struct {
 		Metadata write `json:"metadata"`
 	}{w})
 	if err != nil {
 		return object.Document{}, err
 	}
-	reply, err := t.client.DryRunPatch(ctx, o.Ref, patch)
-	t.sawDenial = t.sawDenial || isDenial(err)
-	if t.mirror == nil {
-		t.mirror = findMirror(o, w, reply.Spec)
+	reply, err := r.client.DryRunPatch(ctx, o.Ref, patch)
+	r.sawDenial = r.sawDenial || isDenial(err)
+	if r.mirror == nil {
+		r.mirror = findMirror(o, w, reply.Spec)
 	}
 	return reply.Document, err
 }

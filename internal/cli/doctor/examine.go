@@ -106,15 +106,15 @@ func (e *examiner) examineAll(ctx context.Context, c *cluster, kinds []*kindEvid
 	for _, k := range kinds {
 		workers.Go(func() error {
 			samples := e.list(ctx, c, k)
-			t := dryRunner{client: e.client, viaWebhook: viaWebhook, config: c.config.Stamp, settings: c.config.Stamp.SettingsOf(k.Resource())}
+			runner := dryRunner{client: e.client, viaWebhook: viaWebhook, config: c.config.Stamp, settings: c.config.Stamp.SettingsOf(k.Resource())}
 			if !viaWebhook { // An owned object can show only the bump.
 				samples = slices.DeleteFunc(samples, func(o *summary) bool { return o.controlled })
 			}
-			t.try(ctx, samples)
+			runner.try(ctx, samples)
 			if k.inScope {
-				t.findLocks(ctx, k.objects)
+				runner.findLocks(ctx, k.objects)
 			}
-			k.dryRunResult, k.tried = t.dryRunResult, len(samples)
+			k.dryRunResult, k.tried = runner.dryRunResult, len(samples)
 
 			mu.Lock()
 			defer mu.Unlock()

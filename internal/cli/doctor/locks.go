@@ -22,49 +22,49 @@ type lock struct {
 
 // findLocks tries every object that holds a key, once a sample has shown a reason to: each needs a
 // command of its own. One that is being deleted is never a sample, and a lock would keep its finalizers on.
-func (t *dryRunner) findLocks(ctx context.Context, objects []*summary) {
-	suspect := t.sawDenial || t.mirror != nil
+func (r *dryRunner) findLocks(ctx context.Context, objects []*summary) {
+	suspect := r.sawDenial || r.mirror != nil
 	for _, o := range objects {
 		if !o.holdsKeys() || o.controlled || !suspect && !o.terminating {
 			continue
 		}
-		_, err := t.send(ctx, o, write{})
+		_, err := r.send(ctx, o, write{})
 		if isFailedCall(err) || ctx.Err() != nil {
 			return
 		}
-		if found := t.explainByLock(ctx, o, err); found != nil {
-			t.locks = append(t.locks, *found)
+		if found := r.explainByLock(ctx, o, err); found != nil {
+			r.locks = append(r.locks, *found)
 		}
 	}
 }
 
 // explainByLock returns nil unless the keys that an object holds are why a write that changes nothing was denied.
-func (t *dryRunner) explainByLock(ctx context.Context, o *summary, denied error) *lock {
+func (r *dryRunner) explainByLock(ctx context.Context, o *summary, denied error) *lock {
 	if !isDenial(denied) || !o.holdsKeys() {
 		return nil
 	}
 	written, all := o.heldKeys()
 	for _, keys := range slices.CompactFunc([][]string{written, all}, slices.Equal) {
-		reply, err := t.send(ctx, o, removing(keys...))
+		reply, err := r.send(ctx, o, removing(keys...))
 		stays := func(key string) bool { return reply.Metadata.Annotations[key] != "" }
 		if err == nil && !slices.ContainsFunc(keys, stays) {
 			return &lock{denial: denial{o, denied}, keys: keys}
 		}
-		if t.viaWebhook && t.freedIfOwned(ctx, o, keys) {
+		if r.viaWebhook && r.freedIfOwned(ctx, o, keys) {
 			return &lock{denial: denial{o, denied}, keys: keys, putBack: true}
 		}
 	}
 	// A policy that spares owned objects shows nothing above, but may name the key.
-	if t.viaWebhook && t.settingsOf(o).Enabled && strings.Contains(denied.Error(), stamp.KeyPrefix) {
+	if r.viaWebhook && r.settingsOf(o).Enabled && strings.Contains(denied.Error(), stamp.KeyPrefix) {
 		return &lock{denial: denial{o, denied}, keys: all, putBack: true}
 	}
 	return nil
 }
 
 // freedIfOwned tries the removal on an owned object, where the webhook does not put a stamp back.
-func (t *dryRunner) freedIfOwned(ctx context.Context, o *summary, keys []string) bool {
-	_, withKeys := t.send(ctx, o, write{}.owned())
-	_, withoutKeys := t.send(ctx, o, removing(keys...).owned())
+func (r *dryRunner) freedIfOwned(ctx context.Context, o *summary, keys []string) bool {
+	_, withKeys := r.send(ctx, o, write{}.owned())
+	_, withoutKeys := r.send(ctx, o, removing(keys...).owned())
 	return isDenial(withKeys) && withoutKeys == nil
 }
 

@@ -44,7 +44,7 @@ func (r *report) tree(now time.Time) string {
 	}
 	text := output.Table(heading, t.rows) + "\n" + r.summary() + "\n"
 	news := slices.DeleteFunc(slices.Clone(r.causes), func(c release.Cause) bool { return !c.IsNews })
-	for _, cause := range news[:min(len(news), survey.MostCauses)] {
+	for _, cause := range news[:min(len(news), survey.MaxCauses)] {
 		text += output.Cause("", cause.Text)
 	}
 	return text

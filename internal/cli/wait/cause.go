@@ -24,7 +24,7 @@ func (w *waiter) findCauses(ctx context.Context) {
 	reader := survey.NewReader(w.client, options)
 	deeper := slices.DeleteFunc(slices.Clone(culprits), func(n *release.Node) bool { return !n.MayHaveDeeperCause() })
 	if len(deeper) > 0 {
-		_, _ = reader.Grow(ctx, survey.ForCauses, deeper[:min(len(deeper), survey.MostCauses)]) // What was read still says something.
+		_, _ = reader.Grow(ctx, survey.ForCauses, deeper[:min(len(deeper), survey.MaxCauses)]) // What was read still says something.
 	}
 	for i, cause := range reader.Causes(ctx, culprits) {
 		w.causes[roots[i]] = cause

@@ -18,25 +18,25 @@ import (
 
 // Parse reads an object that is to be judged. It does all the work that needs the whole object, so that Judge is cheap.
 func (j *Judge) Parse(data []byte) (object.Object, error) {
-	raw, err := object.Decode(data)
+	d, err := object.Decode(data)
 	if err != nil {
 		return object.Object{}, err
 	}
-	return j.Read(raw), nil
+	return j.Read(d), nil
 }
 
 // Read is Parse for an object that has been decoded.
-func (j *Judge) Read(raw *object.Document) object.Object {
-	o := raw.Object
-	if j.stamping.TreatmentOf(raw.Metadata, raw.JSON) == LeftAsSent {
-		o.ID, o.LeftAsSent = j.stamping.RequestedID(raw.Metadata), true
+func (j *Judge) Read(d *object.Document) object.Object {
+	o := d.Object
+	if j.stamping.TreatmentOf(d.Metadata, d.JSON) == LeftAsSent {
+		o.ID, o.LeftAsSent = j.stamping.RequestedID(d.Metadata), true
 	}
-	ignored, pausedBy := j.readAnnotations(raw.Metadata.Annotations)
+	ignored, pausedBy := j.readAnnotations(d.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {
-		answers = j.profile.Evaluate(raw.JSON)
+		answers = j.profile.Evaluate(d.JSON)
 	}
-	if why := cmp.Or(ignored, j.whyPlainData(raw, answers)); why != "" {
+	if why := cmp.Or(ignored, j.whyPlainData(d, answers)); why != "" {
 		o.Unjudged, o.Suspended = "it is plain data: "+why, false
 		o.Reading = object.Reading{PlainData: true, Result: readiness.Result{Readiness: readiness.Ready, Message: o.Unjudged}}
 		return o
@@ -48,7 +48,7 @@ func (j *Judge) Read(raw *object.Document) object.Object {
 		o.Suspended, o.SuspendedBy = true, pausedBy
 	}
 
-	unwritten := j.isUnwritten(raw.Status)
+	unwritten := j.isUnwritten(d.Status)
 	o.Unanswered = j.kind.DeclaredBelow && !j.kind.Declared && unwritten
 	if j.source.Observed != "" {
 		o.ObservedGeneration, o.WrongType, o.Unanswered = answers.Observed, false, answers.NotObserved
@@ -56,7 +56,7 @@ func (j *Judge) Read(raw *object.Document) object.Object {
 			o.Unjudged = safetext.Line(answers.Problem.Error())
 		}
 	}
-	o.Reading = j.read(o, raw, unwritten, answers)
+	o.Reading = j.read(o, d, unwritten, answers)
 	return o
 }
 
@@ -70,13 +70,13 @@ func (j *Judge) readAnnotations(annotations map[string]string) (ignored, pausedB
 	return safetext.Clip(strings.TrimSpace(annotations[IgnoreKey]), longestReason), pausedBy
 }
 
-func (j *Judge) whyPlainData(raw *object.Document, answers profile.Answers) string {
+func (j *Judge) whyPlainData(d *object.Document, answers profile.Answers) string {
 	switch {
 	case answers.Ignore:
 		return "its profile says so"
 	case j.hasNoStatus():
 		return "its kind reports no status"
-	case j.kind.NoSubresource && raw.Spec == nil && !j.profileReadsStatus():
+	case j.kind.NoSubresource && d.Spec == nil && !j.profileReadsStatus():
 		// Its status is its content: each write raises the generation, and any that it names is another object's.
 		return "it has neither a spec nor a status subresource"
 	}
@@ -110,8 +110,8 @@ func (j *Judge) isDefault(field string, value []byte) (same bool) {
 }
 
 // read lets the profile's answers overrule the general rules, whose message still says the most.
-func (j *Judge) read(o object.Object, raw *object.Document, unwritten bool, answers profile.Answers) object.Reading {
-	result := j.byGeneralRules(o, raw, unwritten)
+func (j *Judge) read(o object.Object, d *object.Document, unwritten bool, answers profile.Answers) object.Reading {
+	result := j.byGeneralRules(o, d, unwritten)
 	overrule := func(with readiness.Readiness) {
 		if result.Readiness == readiness.Unknown || (result.Readiness == readiness.Ready) != (with == readiness.Ready) {
 			result = readiness.Result{Message: fmt.Sprintf("its profile says that it is %s", strings.ReplaceAll(string(with), "-", " "))}
@@ -132,7 +132,7 @@ func (j *Judge) read(o object.Object, raw *object.Document, unwritten bool, answ
 	return object.Reading{Result: result}
 }
 
-func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten bool) readiness.Result {
+func (j *Judge) byGeneralRules(o object.Object, d *object.Document, unwritten bool) readiness.Result {
 	switch {
 	case unwritten && !j.kind.Known:
 		return readiness.Result{Readiness: readiness.Unknown, Message: "it has no status, and without its CRD nobody can tell whether it should"}
@@ -141,7 +141,7 @@ func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten 
 	}
 	subject := readiness.Subject{
 		APIVersion: strings.TrimPrefix(j.kind.Group+"/"+j.kind.Version, "/"), Kind: j.kind.Kind,
-		Generation: o.Generation, Created: o.Created, Spec: raw.Spec, Status: raw.Status, Conditions: convert(o.Conditions),
+		Generation: o.Generation, Created: o.Created, Spec: d.Spec, Status: d.Status, Conditions: convert(o.Conditions),
 	}
 	if j.builtIn {
 		return readiness.BuiltIn(subject)
@@ -150,7 +150,7 @@ func (j *Judge) byGeneralRules(o object.Object, raw *object.Document, unwritten 
 		subject.Parts = append(subject.Parts, convert(entry.Conditions))
 	}
 	result := readiness.Custom(subject)
-	if status := applier.Read(j.kind, raw); status != nil {
+	if status := applier.Read(j.kind, d); status != nil {
 		return status.Readiness(result)
 	}
 	return result

@@ -58,7 +58,7 @@ func (n *Node) SeeListed(o Observation, now time.Time) {
 	case o.Snapshot != nil && o.Snapshot.marks.IgnoredBy == n.lister:
 	case o.Snapshot != nil:
 		n.See(o.Snapshot, now)
-		n.excuseIfSuspended()
+		n.passIfSuspended()
 	case o.Judge == nil:
 		n.seeMissing(NotReady, kindNotServed)
 	case o.Judge.AllPlainData(): // As in a manifest, it is not waited for.
@@ -75,8 +75,8 @@ func (n *Node) seeMissing(outcome Outcome, why string) {
 	n.Outcome, n.why = outcome, why
 }
 
-// excuseIfSuspended lets an applier pass that was suspended on purpose, and so will never report on its spec.
-func (n *Node) excuseIfSuspended() {
+// passIfSuspended lets an applier pass that was suspended on purpose, and so will never report on its spec.
+func (n *Node) passIfSuspended() {
 	status := n.applier()
 	if status != nil && n.Snapshot.isSuspended() && n.Outcome.IsWaiting() && status.Present.Stage != applier.Failed {
 		n.Outcome, n.why = Unverified, "it is suspended"

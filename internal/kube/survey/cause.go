@@ -10,8 +10,8 @@ import (
 	"genstamp.io/genstamp/internal/kube"
 )
 
-// MostCauses bounds the requests for causes. The next fault of a large release mostly has the cause of an earlier one.
-const MostCauses = 20
+// MaxCauses bounds the requests for causes. The next fault of a large release mostly has the cause of an earlier one.
+const MaxCauses = 20
 
 var events = object.Kind{Version: "v1", Plural: "events", Namespaced: true}
 
@@ -25,7 +25,7 @@ func (r *Reader) Causes(ctx context.Context, culprits []*release.Node) []release
 	causes := make([]release.Cause, len(culprits))
 	for i, n := range culprits {
 		suspects := n.Suspects()
-		if i >= MostCauses || !release.NeedsEvents(suspects) {
+		if i >= MaxCauses || !release.NeedsEvents(suspects) {
 			suspects = nil
 		}
 		for _, suspect := range suspects {

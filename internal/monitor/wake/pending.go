@@ -201,7 +201,7 @@ func (p *pendingWakes) plan(o Participant, pending map[source]change) (due []cha
 	next = o.record.with(due, o.refersTo)
 	for _, resource := range slices.Sorted(maps.Keys(p.listed)) {
 		others := slices.DeleteFunc(slices.Clone(next), func(c change) bool { return c.Resource == resource })
-		if len(next)-len(others) > mostRecorded || next.summarises(resource) {
+		if len(next)-len(others) > maxRecorded || next.summarises(resource) {
 			summary := summarise(resource, p.sourcesOf(o, resource))
 			next = slices.Concat(others, record{summary})
 			// A source that came and went leaves the summary as it was, so no summary covers a deletion.

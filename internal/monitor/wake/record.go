@@ -50,8 +50,8 @@ func (c change) id() string {
 // record holds the last change of each source that a counterpart was woken for.
 type record []change
 
-// Past mostRecorded sources of one kind, a record holds one summary of them all, named allSources.
-const mostRecorded, allSources = 32, "*"
+// Past maxRecorded sources of one kind, a record holds one summary of them all, named allSources.
+const maxRecorded, allSources = 32, "*"
 
 // summarise returns an entry whose UID changes whenever one of the sources comes, changes or goes.
 func summarise(resource string, sources map[source]liveSource) change {

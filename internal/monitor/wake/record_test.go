@@ -53,14 +53,14 @@ func TestTheRecordStaysSmallAndARestartRepeatsNothing(t *testing.T) {
 		if wantWake {
 			zone.record = parseRecord(next.String())
 			p.updateCounterpart(workers, zone)
-			if len(next) > mostRecorded {
+			if len(next) > maxRecorded {
 				t.Fatalf("%s: the record holds %d entries", step, len(next))
 			}
 		}
 	}
 
 	restart()
-	for range 2 * mostRecorded {
+	for range 2 * maxRecorded {
 		p.updateSource(links, add())
 		expect("a new source", true)
 		restart()

@@ -144,7 +144,7 @@ func (c *Cluster) Create(ctx context.Context, o *unstructured.Unstructured) (cre
 	o = o.DeepCopy()
 	o.SetNamespace(ref.Namespace)
 	options := metav1.CreateOptions{FieldManager: stamp.FieldManager}
-	err = c.retry(ctx, isPassing, func() (err error) {
+	err = c.retry(ctx, isTransient, func() (err error) {
 		// Were it cut short by Ctrl-C, nobody would know whether there is something to remove.
 		created, err = c.resource(ref).Create(context.WithoutCancel(ctx), o, options)
 		return err
@@ -207,7 +207,7 @@ func (c *Cluster) patch(ctx context.Context, ref object.Ref, patch Patch, dryRun
 	if dryRun {
 		options.DryRun = []string{metav1.DryRunAll}
 	}
-	err = c.retry(ctx, isPassing, func() (err error) {
+	err = c.retry(ctx, isTransient, func() (err error) {
 		patched, err = c.resource(ref).Patch(ctx, ref.Name, patch.Type, patch.Body, options)
 		return err
 	})
@@ -243,6 +243,6 @@ func isRefusal(err error) bool {
 		strings.Contains(err.Error(), "denied the request") || strings.Contains(err.Error(), "denied request")
 }
 
-func isPassing(err error) bool {
+func isTransient(err error) bool {
 	return !isRefusal(err) && (kube.IsTemporary(err) || apierrors.IsConflict(err))
 }
