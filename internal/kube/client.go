@@ -167,3 +167,9 @@ func parseResult[T any](result rest.Result, parse Parser[T]) (none T, err error)
 	body, _ := result.Raw() // Its error is a vaguer form of the one above.
 	return parse(body)
 }
+
+// Decode is the Parser for a type that encoding/json can fill.
+func Decode[T any](data []byte) (object T, err error) {
+	err = json.Unmarshal(data, &object)
+	return object, err
+}

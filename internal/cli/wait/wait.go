@@ -55,6 +55,7 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 		elapsed := time.Since(options.Started)
 		if w.passes() || w.gate.Outcome() >= release.Failed || elapsed >= options.Timeout || ctx.Err() != nil {
 			w.findCauses(ctx)
+			w.holdIfUnstable()
 			return w.conclude(ctx.Err() != nil)
 		}
 		w.progress(elapsed)
@@ -102,15 +103,18 @@ func (w *waiter) look(ctx context.Context) (hasTrees bool) {
 	return len(forest) > 0
 }
 
-func (w *waiter) conclude(interrupted bool) error {
-	unstable := w.gate.Outcome().Passes() && !w.passes()
-	if unstable {
+// holdIfUnstable turns a pass that has not lasted for --stable-for into not ready.
+func (w *waiter) holdIfUnstable() {
+	if w.gate.Outcome().Passes() && !w.passes() {
 		why := fmt.Sprintf("; everything has been done for only %s of --stable-for=%s", (w.Goal.StableFor - w.unstable).Truncate(time.Second), w.Goal.StableFor)
 		for _, root := range w.gate.Roots {
 			root.Result = release.Result{Outcome: release.NotReady, Why: root.Why + why}
 		}
 	}
-	p := w.printer
+}
+
+// conclude tells how the wait ended, and returns the command's error.
+func (p *printer) conclude(interrupted bool) error {
 	p.erase()
 	gate := p.gate
 	if p.JSON {
