@@ -31,7 +31,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 			"after an uninstall. It reads and dry-runs, and changes nothing.\n\n" +
 			"It looks at every namespace unless -n names one, and takes the installed configuration unless --config names a file.\n\n" +
 			"Exit codes: 0 nothing to do; 1 a finding needs action; 2 could not do the job, or found nothing but could not see everything.",
-		Example: "  genstamp doctor\n  genstamp doctor -o values > doctor-values.yaml",
+		Example: "  genstamp doctor\n  genstamp doctor -o values > new-values.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
 	}

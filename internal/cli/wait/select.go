@@ -72,7 +72,7 @@ const nothingYet = "nothing matches yet"
 func nothingInTime(options Options, why string) error {
 	fmt.Fprintf(options.Log, "timed out after %s: %s\n", options.Timeout, why)
 	if options.JSON {
-		fmt.Fprintln(options.Out, `{"objects": []}`)
+		fmt.Fprintln(options.Out, `{"objects": [], "cause": "`+why+`"}`) // Both reasons are constants.
 	}
 	return cli.ErrFindings
 }
