@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 // essential are the conditions that must be true even beside a true Ready. Crossplane, for one, keeps
@@ -13,6 +17,9 @@ var essential = setOf("ready available healthy synced reconciled accepted progra
 
 func (w *weighing) weighConditions() {
 	conditions := lastOfEachType(w.Conditions)
+	if w.logsPhases(conditions) {
+		return
+	}
 	// Ready goes first, as its message sums up the rest.
 	if i := slices.IndexFunc(conditions, Condition.isReady); i >= 0 {
 		w.addCondition(conditions[i], w.weighReady(conditions[i]))
@@ -22,6 +29,25 @@ func (w *weighing) weighConditions() {
 			w.addCondition(c, w.weighCondition(c))
 		}
 	}
+}
+
+// logsPhases reports conditions that only list the phases that the object has been through, as Percona's do.
+// They stay true, and are spelled in lower case as the phase is, which is among them.
+func (w *weighing) logsPhases(conditions []Condition) (logs bool) {
+	var passed []string
+	for _, c := range conditions {
+		if c.isTrue() && c.Type == strings.ToLower(c.Type) {
+			passed = append(passed, c.Type)
+		}
+	}
+	if len(passed) < 2 {
+		return false
+	}
+	r := jsonscan.NewReader(w.Status)
+	for name := range r.Members() {
+		logs = logs || phaseWords[string(name)] && r.Peek() == jsontext.KindString && slices.Contains(passed, r.Text())
+	}
+	return logs
 }
 
 // hasSucceededToo reports a failure such as ReconcileError beside a true ReconcileSuccess and a true Ready, which
@@ -132,6 +158,8 @@ func (w *weighing) weighByName(c Condition, name phrase) strength {
 	case name.isBad(), busyWords[last] && !name.negated(), waitingWords[name.first()]:
 		// Argo CD's conditions have no status: to be there is to be true.
 		return pick(c.isTrue() || c.Status == "", trouble, nothing)
+	case changeWords[name.first()] && !goodWords[last] && !stepWords[last] && !optionWords[last] && c.isTrue(): // ReplacingNodes
+		return trouble
 	case name.negated(): // NoErrors
 		return pick(name.has(badWords) && c.isFalse(), trouble, nothing)
 	case last == "available" && name.has(workWords): // UpgradeAvailable
@@ -164,11 +192,17 @@ func (c Condition) weighGoal(goal string) strength {
 func (c Condition) weighByReason(name phrase) strength {
 	reason := split(c.Reason)
 	switch {
+	case name.last() == "active" && c.isFalse() && reason.isBad():
+		return doubt
+	case name.last() == "warning" && !errorWords[reason.last()] && reason.last() != "failed": // advice, however it is worded
+		return nothing
 	case name.last() == "active", strings.HasSuffix(name.last(), "able"), reason.optsOut():
 		// It tells whether there is work, or what could be done: Knative's Active, OpenShift's Upgradeable.
 		return nothing
 	case reason.isFailure(), reason.isChanging(), split(c.Status).isFailure():
 		return trouble
+	case c.isFalse() && name.mayBeBusy(): // Synchronizing is false while it waits for its schedule.
+		return nothing
 	case reason.has(busyWords) && reason.isBusy():
 		return atWork
 	case !c.isTrue() || len(name) > 1:

@@ -108,6 +108,9 @@ func (f *fields) weighOwnPhase(path, text string) {
 // weighNamedPhase reads a field such as status.updateStatus, which may be the object's phase or a part's.
 func (f *fields) weighNamedPhase(path string, name phrase, text string) {
 	weight := [...]strength{unreadable: nothing, good: hopeful, cautious: doubt, maybeBusy: doubt, busy: doubt, bad: trouble}[splitPhase(text).tone()]
+	if splitPhase(text).last() == "running" && f.runsToCompletion() {
+		weight = doubt
+	}
 	f.addPhase(max(weight, f.strongestUnder(name)), path, text)
 }
 
@@ -123,7 +126,7 @@ func (f *fields) weighFlag(name string, words phrase, value bool) {
 	switch {
 	case flagNames[name]:
 		weight = pick(value, sound, trouble)
-	case weight == reached:
+	case weight == reached, !value && f.isAside(words):
 		weight = nothing
 	case len(words) > 1 && !value:
 		weight = max(weight, atWork, f.strongestUnder(words))

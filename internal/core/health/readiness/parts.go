@@ -44,8 +44,16 @@ func (f *fields) readPart(r *jsonscan.Reader, p part) {
 	}
 	switch r.Peek() {
 	case jsontext.KindBeginObject:
+		var pods podCounts
 		for name := range r.Members() {
-			f.readMember(r, p, name)
+			if r.Peek() == jsontext.KindNumber {
+				pods.add(string(name), r.Int())
+			} else {
+				f.readMember(r, p, name)
+			}
+		}
+		if weight := max(doubt, p.strongest); pods.areShort() && f.found.wants(weight) {
+			f.found.add(weight, Result{Message: fmt.Sprintf("%s has %d of %d replicas ready", clip(p.path), pods.ready, pods.replicas)})
 		}
 	case jsontext.KindBeginArray:
 		i := 0
@@ -57,6 +65,25 @@ func (f *fields) readPart(r *jsonscan.Reader, p part) {
 		}
 	}
 }
+
+// podCounts are those of a part that repeats a workload's status.
+type podCounts struct {
+	replicas, ready int64
+	isWhole         bool // it has more than replicas, so a missing readyReplicas is a zero that was left out
+}
+
+func (c *podCounts) add(name string, value int64) {
+	switch name {
+	case "replicas":
+		c.replicas = value
+	case "readyReplicas", "availableReplicas":
+		c.ready, c.isWhole = max(c.ready, value), true
+	case "updatedReplicas":
+		c.isWhole = true
+	}
+}
+
+func (c *podCounts) areShort() bool { return c.isWhole && c.ready < c.replicas }
 
 func (f *fields) readMember(r *jsonscan.Reader, p part, name []byte) {
 	switch kind := r.Peek(); {

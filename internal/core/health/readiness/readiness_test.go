@@ -97,9 +97,10 @@ func TestConditions(t *testing.T) {
 			"Available=True PendingRestart=True", "Available=True MachinesUpToDate=False", "Complete=True=Failed",
 			"Running=True=Running", "Running=True=Running Successful=True", "Running=False=Running Failure=True=Failed",
 			"Reconcile=False=InvalidSpec Deployed=True", "Promoted=Unknown=Progressing", "ComparisonError=", "Issuing=True",
+			"Active=False=FlavorNotFound",
 		},
 		Failed:  {"Ready=True Stalled=True"},
-		Unknown: {"Initialized=True", "Degraded=False", "Validation=Unknown", "OwnerSet=True=Done"},
+		Unknown: {"Synchronizing=False=WaitingForSchedule", "Initialized=True", "Degraded=False", "Validation=Unknown", "OwnerSet=True=Done"},
 	}.check(t, conditions)
 }
 
@@ -111,6 +112,7 @@ func TestConditionsBesideReady(t *testing.T) {
 			"Active=False=TimedOut", "Fallback=False=NoFallbackFound", "LiveMigratable=False=DisksInvalid", "AgentConnected=False",
 			"ProxyReady=False=NotConfigured", "LastAsyncOperation=True=Success", "RollingOut=False=NotRollingOut",
 			"Progressing=True=Reconciling", "ConflictResolved=True", "Healthy=True=RecoveredFromFailure", "MemoryPressure=False=HasSufficientMemory",
+			"Warning=True=QuotasPluginConflict", "LicenseValid=False=Expired", "UpdatingEnabled=True",
 			"WaitForReadiness=True=Done", "Health=True=FailureNotDetected", "Drift=False=NoCriticalErrors", "Applied=True=CompletedWithoutErrors",
 		},
 		NotReady: {
@@ -118,7 +120,7 @@ func TestConditionsBesideReady(t *testing.T) {
 			"HasErrors=True", "UpdateFailed=True", "Fallback=True", "LastAsyncOperation=False=AsyncUpdateFailure",
 			"AsyncOperation=False=Ongoing", "MachinesUpToDate=False", "DatabaseReady=False=ConnectionRefused",
 			"Progressing=True=ReplicaSetUpdated", "Ready=True=Upgrading", "LastAsyncOperation=False=UpdateFailedNotFound",
-			"Secrets=False=SecretNotFoundError", "WaitForReadiness=True=WaitingForPodsReady",
+			"Warning=True=MetadataUpdateFailed", "ReplacingNodes=True", "Secrets=False=SecretNotFoundError", "WaitForReadiness=True=WaitingForPodsReady",
 		},
 	}.check(t, func(others string) string { return conditions("Ready=True " + others) })
 }
@@ -130,8 +132,12 @@ func TestFields(t *testing.T) {
 			"phase: Ready, ceph: {health: HEALTH_WARN}", "phase: Running, desiredState: Stopping, lastError: it was slow",
 			"phase: Running, error: none, message: 0 failed", "phase: Running, proxy: {ready: false}", "phase: Running, proxyReady: false",
 			"phase: Running, replicas: 4, updatedReplicas: 1, expectedUpdatedReplicas: 1, currentRevision: a, updateRevision: b",
+			"replicas: 3, readyReplicas: 3, backupRestoreReady: false", "state: ready, " + conditions("initializing=True error=True ready=True"),
+			"phase: Running, proxy: {replicas: 2}, sets: [{replicas: 2, readyReplicas: 2}]",
 		},
 		NotReady: {
+			"state: initializing, " + conditions("initializing=True ready=True"), "phase: Ready, " + conditions("Degraded=True Ready=True"),
+			"sets: [{replicas: 2, updatedReplicas: 2}], " + conditions("HostReady=True"), "connection: {lastObservedState: TRANSIENT_FAILURE}",
 			"ready: false", `ready: "False"`, "ready: 2/3", "error: {message: no disk}", "errMsg: no route", "phase: Completed, pass: false",
 			"phase: Running, degraded: true", "phase: Running, message: Failed to mount", "phase: Ready, health: unknown",
 			"phase: Running, replicas: 3, readyReplicas: 1", "phase: Running, instances: 3, readyInstances: 2",
@@ -168,6 +174,7 @@ func TestWhatTheKindAndTheSpecChange(t *testing.T) {
 	for _, c := range []struct{ kind, spec, status, want string }{
 		{"VolumeBackup", "", "phase: Running, message: 3 of 9", "not-ready: status.phase is Running: 3 of 9"},
 		{"VolumeBackup", "", conditions("Ready=True BackupFailed=True"), "not-ready: BackupFailed is True"},
+		{"RayJob", "", "jobStatus: RUNNING", "not-ready"},
 		{"Workflow", "", "phase: Succeeded, nodes: {try1: {phase: Failed}}", "ready: status.phase is Succeeded"},
 		{"Pool", "", "phase: Ready, nodes: [{state: Up}, {state: Down}]", "not-ready: status.nodes[1].state is Down"},
 		{"Pool", "pause: true", "state: paused", "unknown"},

@@ -14,7 +14,7 @@ func setOf(words ...string) wordSet {
 
 const (
 	done    = `succeeded successful successfully success complete completed done finished applied synced ok passed`
-	change  = `updating upgrading restarting resizing migrating rollingout inprogress ongoing`
+	change  = `updating upgrading restarting replacing resizing migrating rollingout inprogress ongoing`
 	waiting = `wait waiting await awaiting pending`
 )
 
@@ -67,12 +67,12 @@ var (
 var (
 	// asideWords name what goes on beside an object's service, and may fail while the service is sound.
 	asideWords = setOf(`backup backups snapshot snapshots archive archiving pitr issuing renewal cleanup test tests scan
-		metrics monitoring telemetry notification notifications`)
+		metrics monitoring telemetry notification notifications license licence`)
 	// notNowWords name fields that tell of the past, or repeat what was asked for.
 	notNowWords = setOf(`last previous prev past recent old history histories events log logs attempts runs revisions operations
 		desired target requested expected spec config configuration template parameters params settings`)
 	// outcomeWords, after "last", name the controller's latest try at the present spec.
-	outcomeWords = setOf(`operation update reconcile reconciliation sync apply`)
+	outcomeWords = setOf(`observed operation update reconcile reconciliation sync apply`)
 	phaseWords   = setOf(`phase state status health`)
 	errorWords   = setOf(`error errors err failure`)
 	textWords    = setOf(`message msg description reason details`)
