@@ -95,9 +95,10 @@ func fold(children []*release.Node) (shown []*release.Node, folded int) {
 	return shown, len(children) - len(shown)
 }
 
-// needsNoGeneration is true of plain data, and of built-in kinds such as a Job.
+// needsNoGeneration is true of plain data, of built-in kinds such as a Job, and of an applier whose status repeats its spec.
 func needsNoGeneration(n *release.Node) bool {
-	return n.Verdict.State == freshness.Unsupported && (n.Verdict.PlainData || !n.Ref.Kind.IsCustom())
+	repeatsSpec := n.IsApplier() && n.Snapshot.Applier.RepeatsSpec
+	return n.Verdict.State == freshness.Unsupported && (n.Verdict.PlainData || !n.Ref.Kind.IsCustom() || repeatsSpec)
 }
 
 func notes(n *release.Node) (notes []string) {

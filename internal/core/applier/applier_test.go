@@ -134,6 +134,11 @@ func TestTheStagesOfAnApplication(t *testing.T) {
 		{"an older sync still runs", "", synced + operation("Running", "a", ", retryCount: 2"), "applying b: a sync of a is still running"},
 		{"it retries", "", outOfSync + operation("Running", "b", ", retryCount: 1"), "failed b: why"},
 		{"a hook failed", "", synced + operation("Failed", "b", ""), "failed b: why"},
+		{"the result names the hook", "", synced + `, operationState: {phase: Failed, message: a task failed, syncResult: {revision: b, resources: [
+			{kind: Deployment, name: web, hookPhase: Succeeded, message: configured}, {kind: Job, name: migrate, hookPhase: Failed, message: it gave up}]}}`,
+			"failed b: a task failed\nJob/migrate failed: it gave up"},
+		{"the message has the object's error", "", outOfSync + `, operationState: {phase: Failed, message: "reason: web is invalid", syncResult: {revision: b, resources: [
+			{kind: Deployment, name: web, hookPhase: Failed, message: web is invalid}]}}`, "failed b: reason: web is invalid"},
 		{"a dry run failed", "", synced + `, operationState: {phase: Failed, operation: {sync: {revision: b, dryRun: true}}}`, "applied b"},
 		{"it does not render", "", `sync: {status: Unknown, revision: b}, conditions: [{type: ComparisonError, message: why}]`, "failed b: ComparisonError: why"},
 		{"it has a warning", "", synced + `, conditions: [{type: OrphanedResourceWarning}]`, "applied b"},
@@ -199,6 +204,11 @@ func TestTwoSpellingsOfASourceAreOne(t *testing.T) {
 		{kustomizations, "sourceRef: {kind: GitRepository, name: a}", "sourceRef: {kind: OCIRepository, name: a}", false},
 		{applications, "source: {repoURL: 'https://git.example/A.git', path: x}", "sources: [{repoURL: 'https://git.example/a', targetRevision: HEAD}]", true},
 		{applications, "source: {repoURL: r, targetRevision: main}", "source: {repoURL: r, targetRevision: v1}", false},
+		{applications, "source: {repoURL: r, targetRevision: main}", "source: {repoURL: r, targetRevision: HEAD}", true},
+		{applications, "source: {repoURL: r, targetRevision: staging}", "source: {repoURL: r, targetRevision: HEAD}", false},
+		{applications, "source: {repoURL: r, targetRevision: staging}", "source: {repoURL: r, targetRevision: refs/heads/staging}", true},
+		{applications, "source: {repoURL: 'git@git.example:shop/a.git'}", "source: {repoURL: 'https://git.example/shop/a/'}", true},
+		{applications, "source: {repoURL: 'ssh://git@git.example/shop/a'}", "source: {repoURL: 'https://git.example/shop/b'}", false},
 	} {
 		a, b := read(t, c.kind, c.a, "sync: {revision: r}").Sources, read(t, c.kind, c.b, "sync: {revision: r}").Sources
 		if same := fmt.Sprint(a) == fmt.Sprint(b); same != c.same || len(a) != 1 {

@@ -14,32 +14,7 @@ const (
 	inCluster        = "in-cluster"
 )
 
-type argoSource struct {
-	RepoURL        string `json:"repoURL"`
-	Path           string `json:"path"`
-	Chart          string `json:"chart"`
-	TargetRevision string `json:"targetRevision"`
-}
-
-// name is the same for two paths of one branch, however its URL is spelled.
-func (s argoSource) name() string {
-	url := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(s.RepoURL), "/"), ".git")
-	return url + " " + s.Chart + "@" + cmp.Or(s.TargetRevision, "HEAD")
-}
-
-// argoSources and argoRevisions each have one field for a single source, and another for several.
-type argoSources struct {
-	Source  argoSource   `json:"source"`
-	Sources []argoSource `json:"sources"`
-}
-
-func (s argoSources) all() []argoSource {
-	if len(s.Sources) > 0 || s.Source == (argoSource{}) {
-		return s.Sources
-	}
-	return []argoSource{s.Source}
-}
-
+// argoRevisions has one field for a single source, and another for several.
 type argoRevisions struct {
 	Revision  string   `json:"revision"`
 	Revisions []string `json:"revisions"`
@@ -84,37 +59,6 @@ type argoResource struct {
 	Hook            bool   `json:"hook"`
 	RequiresPruning bool   `json:"requiresPruning"`
 }
-
-type argoOperation struct {
-	Phase      string `json:"phase"`
-	Message    string `json:"message"`
-	RetryCount int    `json:"retryCount"`
-	Operation  struct {
-		Sync struct {
-			argoRevisions
-
-			DryRun bool `json:"dryRun"`
-		} `json:"sync"`
-	} `json:"operation"`
-	SyncResult argoRevisions `json:"syncResult"`
-}
-
-// attempt prefers the result's revisions, as the request may name a branch.
-func (o argoOperation) attempt() Attempt {
-	revisions := o.SyncResult.all()
-	if len(revisions) == 0 {
-		revisions = o.Operation.Sync.all()
-	}
-	switch {
-	case o.Phase == "Succeeded":
-		return attemptAt(Applied, "", revisions...)
-	case !o.isRunning(), o.RetryCount > 0: // Between tries it is Running, with the error as its message.
-		return attemptAt(Failed, o.Message, revisions...)
-	}
-	return attemptAt(Applying, strings.TrimSuffix("a sync is running: "+o.Message, ": "), revisions...)
-}
-
-func (o argoOperation) isRunning() bool { return o.Phase == "Running" || o.Phase == "Terminating" }
 
 type applicationStatus struct {
 	Sync struct {
