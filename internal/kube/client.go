@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -85,14 +83,6 @@ func groupPath(group string) string {
 		return "/api"
 	}
 	return "/apis/" + group
-}
-
-// IsTemporary reports an error that says nothing about the request: the API server is away, overloaded or failing.
-func IsTemporary(err error) bool {
-	if status := new(apierrors.StatusError); errors.As(err, &status) {
-		return status.ErrStatus.Code >= http.StatusInternalServerError || status.ErrStatus.Code == http.StatusTooManyRequests
-	}
-	return err != nil
 }
 
 // Get reads one object.

@@ -14,7 +14,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/kube/survey"
+	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/pkg/freshness"
 )
@@ -128,7 +128,7 @@ func (r *Report) Incomplete() error {
 		}
 	}
 	if len(forbidden) > 0 {
-		problems = append(problems, fmt.Errorf("cannot list %s: forbidden; to audit only the kinds that you may list, name them", survey.FirstOf(forbidden, maxNamed)))
+		problems = append(problems, fmt.Errorf("cannot list %s: forbidden; to audit only the kinds that you may list, name them", safetext.FirstOf(forbidden, maxNamed)))
 	}
 	return errors.Join(problems...)
 }

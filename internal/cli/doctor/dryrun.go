@@ -85,7 +85,7 @@ func (r *dryRunner) tryStamp(ctx context.Context, o *summary) error {
 	withHistory := r.stampWrite()
 	withHistory.Annotations[stamp.HistoryKey] = new(`[{"id":"doctor","generation":1,"deployedBy":"doctor"}]`)
 	reply, err := r.send(ctx, o, withHistory)
-	if isDenial(err) {
+	if kube.IsDenial(err) {
 		historyDenial := &denial{o, err}
 		reply, err = r.send(ctx, o, r.stampWrite())
 		if err == nil {
@@ -93,7 +93,7 @@ func (r *dryRunner) tryStamp(ctx context.Context, o *summary) error {
 		}
 	}
 	switch {
-	case isDenial(err):
+	case kube.IsDenial(err):
 		return r.explainStampDenial(ctx, o, err)
 	case err != nil:
 		return err
@@ -131,7 +131,7 @@ func (r *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int6
 		reply, err = r.send(ctx, o, request)
 	}
 	switch {
-	case isDenial(err) || isFailedCall(err):
+	case kube.IsDenial(err) || isFailedCall(err):
 		return r.explainRedeployDenial(ctx, o, err)
 	case err != nil:
 		return err
@@ -177,19 +177,19 @@ func (r *dryRunner) refusesRequestKeys(ctx context.Context, o *summary, denied e
 	if !r.settingsOf(o).Enabled {
 		// The webhook takes the key off, but one that runs before it may have put it into the spec. This key brings no bump.
 		_, err := r.send(ctx, o, setting(stamp.KeyPrefix+"doctor"))
-		return isDenial(err) && denier(err) == denier(denied)
+		return kube.IsDenial(err) && kube.Denier(err) == kube.Denier(denied)
 	}
 	// The other request annotation brings the same bump, except on an owned object.
 	request := setting(stamp.DeploymentIDKey)
 	_, err := r.send(ctx, o, request)
 	switch {
 	case o.controlled:
-		return isDenial(err)
+		return kube.IsDenial(err)
 	case err == nil:
 		return true
 	}
 	_, err = r.send(ctx, o, request.owned())
-	return isDenial(err)
+	return kube.IsDenial(err)
 }
 
 // send dry-runs a write, and notes what any reply may show.
@@ -201,7 +201,7 @@ func (r *dryRunner) send(ctx context.Context, o *summary, w write) (object.Docum
 		return object.Document{}, err
 	}
 	reply, err := r.client.DryRunPatch(ctx, o.Ref, patch)
-	r.sawDenial = r.sawDenial || isDenial(err)
+	r.sawDenial = r.sawDenial || kube.IsDenial(err)
 	if r.mirror == nil {
 		r.mirror = findMirror(o, w, reply.Spec)
 	}
@@ -247,18 +247,6 @@ func annotating(keys []string, value *string) write {
 func (w write) owned() write {
 	w.Owners = []metav1.OwnerReference{{APIVersion: "v1", Kind: "ConfigMap", Name: "genstamp-doctor", UID: "00000000-0000-0000-0000-000000000000", Controller: new(true)}}
 	return w
-}
-
-// isDenial reports whether a webhook or an admission policy refused a write. Each picks its own
-// status code, so only the API server's wording tells.
-func isDenial(err error) bool {
-	return statusContains(err, " denied the request") || statusContains(err, " denied request")
-}
-
-// denier returns the part of a denial that names the webhook or the policy.
-func denier(err error) string {
-	name, _, _ := strings.Cut(err.Error(), " denied ")
-	return name
 }
 
 func isFailedCall(err error) bool { return statusContains(err, "failed calling webhook") }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"genstamp.io/genstamp/internal/kube"
 )
 
 // reason says why something was not checked.
@@ -53,7 +55,7 @@ func readGap(subject string, err error) gap {
 
 func tryGap(subject string, err error) gap {
 	switch {
-	case isDenial(err):
+	case kube.IsDenial(err):
 		return gap{refusesAnyWrite, subject, err}
 	case statusContains(err, "does not support dry run"):
 		return gap{refusesDryRuns, subject, err}

@@ -10,6 +10,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/kube"
 )
 
 // lock is an object to which every write is denied, because of annotations of genstamp's that it already holds.
@@ -40,7 +41,7 @@ func (r *dryRunner) findLocks(ctx context.Context, objects []*summary) {
 
 // explainByLock returns nil unless the keys that an object holds are why a write that changes nothing was denied.
 func (r *dryRunner) explainByLock(ctx context.Context, o *summary, denied error) *lock {
-	if !isDenial(denied) || !o.holdsKeys() {
+	if !kube.IsDenial(denied) || !o.holdsKeys() {
 		return nil
 	}
 	written, all := o.heldKeys()
@@ -65,7 +66,7 @@ func (r *dryRunner) explainByLock(ctx context.Context, o *summary, denied error)
 func (r *dryRunner) freedIfOwned(ctx context.Context, o *summary, keys []string) bool {
 	_, withKeys := r.send(ctx, o, write{}.owned())
 	_, withoutKeys := r.send(ctx, o, removing(keys...).owned())
-	return isDenial(withKeys) && withoutKeys == nil
+	return kube.IsDenial(withKeys) && withoutKeys == nil
 }
 
 // heldKeys returns the keys that genstamp wrote on an object, and those along with the ones that its users did.

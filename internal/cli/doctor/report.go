@@ -123,9 +123,9 @@ func writeCommands(out io.Writer, locked []lockedObject, restartsPods bool, head
 }
 
 func abbreviate(names []string) string {
-	text := safetext.Line(strings.Join(names[:min(len(names), maxNames)], ", "))
+	text := safetext.FirstOf(names, maxNames)
 	if len(names) > maxNames {
-		text += fmt.Sprintf(" and %d more, which -o json lists", len(names)-maxNames)
+		text += ", which -o json lists"
 	}
 	return text
 }

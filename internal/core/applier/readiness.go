@@ -18,7 +18,6 @@ func (s *Status) Readiness(general readiness.Result) readiness.Result {
 	case general.Readiness == readiness.NotReady && general.Generation != 0: // Its Ready condition says why.
 		return general
 	}
-	const longestMessage = 512 // as for any condition
-	message := []rune(cmp.Or(s.Present.Message, s.Holds, s.Blocked, "it is applying "+s.Present.String()))
-	return readiness.Result{Readiness: readiness.NotReady, Message: string(message[:min(len(message), longestMessage)])}
+	message := cmp.Or(s.Present.Message, s.Holds, s.Blocked, "it is applying "+s.Present.String())
+	return readiness.Result{Readiness: readiness.NotReady, Message: readiness.Clip(message)}
 }

@@ -8,6 +8,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/text/safetext"
 )
 
 // pins holds, for each source, the revision at which every applier that reads it must be.
@@ -155,10 +156,7 @@ func atRevisions(own Result, s *Snapshot, ours []applier.Revision) Result {
 func firstLine(text string) string {
 	const longest = 200
 	line, _, _ := strings.Cut(text, "\n")
-	if runes := []rune(line); len(runes) > longest {
-		return string(runes[:longest]) + "..."
-	}
-	return line
+	return safetext.Clip(line, longest)
 }
 
 // holdForOtherRevisions holds the appliers among the roots while a wanted revision is at none, nested ones included.

@@ -54,15 +54,15 @@ func (u Unlisted) Warning() string {
 		forbidden = append(forbidden, kind.Resource())
 	}
 	if len(forbidden) > 0 {
-		parts = append(parts, "you may not list "+FirstOf(slices.Compact(forbidden), maxForbidden))
+		parts = append(parts, "you may not list "+safetext.FirstOf(slices.Compact(forbidden), maxForbidden))
 	}
 	if len(u.Failed) > 0 {
-		parts = append(parts, "could not list "+FirstOf(slices.Compact(slices.Sorted(slices.Values(u.Failed))), maxFailed))
+		parts = append(parts, "could not list "+safetext.FirstOf(slices.Compact(slices.Sorted(slices.Values(u.Failed))), maxFailed))
 	}
 	if len(parts) == 0 {
 		return ""
 	}
-	return safetext.Line("warning: objects may be missing: " + strings.Join(parts, "; "))
+	return "warning: objects may be missing: " + strings.Join(parts, "; ")
 }
 
 // likeliestFirst orders kinds by how likely they are to be part of a release.
@@ -71,12 +71,4 @@ func likeliestFirst(a, b object.Kind) int {
 		return slices.Index([]bool{k.IsCustom(), k.Group == object.WorkloadGroup, k.Namespaced, true}, true)
 	}
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Resource(), b.Resource()))
-}
-
-// FirstOf joins the first few names, and counts the rest.
-func FirstOf(names []string, limit int) string {
-	if len(names) <= limit {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
 }

@@ -39,3 +39,12 @@ func Clip(s string, limit int) string {
 	}
 	return string(line[:limit-len(ellipsis)]) + ellipsis
 }
+
+// FirstOf returns a Line of the first few names, and counts the rest.
+func FirstOf(names []string, limit int) string {
+	line := Line(strings.Join(names[:min(len(names), limit)], ", "))
+	if len(names) > limit {
+		line += " and " + strconv.Itoa(len(names)-limit) + " more"
+	}
+	return line
+}

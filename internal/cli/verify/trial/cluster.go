@@ -236,11 +236,7 @@ func (c *Cluster) retry(ctx context.Context, worthRetrying func(error) bool, req
 
 // isRefusal reports an answer about the write itself, from the schema, a webhook or a policy.
 func isRefusal(err error) bool {
-	if err == nil {
-		return false
-	}
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
-		strings.Contains(err.Error(), "denied the request") || strings.Contains(err.Error(), "denied request")
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || kube.IsDenial(err)
 }
 
 func isTransient(err error) bool {

@@ -92,7 +92,7 @@ func underOnDelete(u *unstructured.Unstructured) Result {
 func byKstatus(o Subject, u *unstructured.Unstructured) Result {
 	computed, err := kstatus.Compute(u)
 	if err != nil {
-		return Result{Readiness: Unknown, Message: clip(err.Error())}
+		return Result{Readiness: Unknown, Message: Clip(err.Error())}
 	}
 	result := Result{Readiness: NotReady, Message: computed.Message}
 	if len(computed.Conditions) > 0 {

@@ -79,7 +79,7 @@ func (f *fields) readField(r *jsonscan.Reader, name string) {
 	case kind != jsontext.KindString:
 		f.readPart(r, f.enter(part{path: "status", strongest: trouble}, name, words))
 	case name == "message", name == "reason":
-		f.weighMessage(name, clip(r.Text()))
+		f.weighMessage(name, Clip(r.Text()))
 	case phaseWords[name]:
 		f.weighOwnPhase(path, r.Text())
 	case flagNames[name]:
@@ -116,7 +116,7 @@ func (f *fields) weighNamedPhase(path string, name phrase, text string) {
 
 func (f *fields) addPhase(weight strength, path, text string) {
 	if f.found.wants(weight) {
-		f.found.add(weight, Result{Reason: text, Message: clip(path) + " is " + text})
+		f.found.add(weight, Result{Reason: text, Message: Clip(path) + " is " + text})
 	}
 }
 
@@ -134,7 +134,7 @@ func (f *fields) weighFlag(name string, words phrase, value bool) {
 		weight = max(weight, doubt, f.strongestUnder(words))
 	}
 	if f.found.wants(weight) {
-		f.found.add(weight, Result{Message: fmt.Sprintf("status.%s is %t", clip(name), value)})
+		f.found.add(weight, Result{Message: fmt.Sprintf("status.%s is %t", Clip(name), value)})
 	}
 }
 
@@ -142,7 +142,7 @@ func (f *fields) weighFlag(name string, words phrase, value bool) {
 func (f *fields) weighFlagAsText(name string, words phrase, text string) {
 	var count, wanted int64
 	if _, err := fmt.Sscanf(text, "%d/%d", &count, &wanted); err == nil {
-		f.found.add(pick(count < wanted, doubt, hopeful), Result{Message: "status." + name + " is " + clip(text)})
+		f.found.add(pick(count < wanted, doubt, hopeful), Result{Message: "status." + name + " is " + Clip(text)})
 	} else if value, err := strconv.ParseBool(text); err == nil {
 		f.weighFlag(name, words, value)
 	}
@@ -169,16 +169,16 @@ func (f *fields) weighError(r *jsonscan.Reader, path string, weight strength) {
 	if weight == trouble {
 		f.message = text
 	}
-	f.found.add(weight, Result{Message: clip(path) + ": " + text})
+	f.found.add(weight, Result{Message: Clip(path) + ": " + text})
 }
 
 // readError returns an error that is text, an object with a message, or the first of a list of those.
 func readError(r *jsonscan.Reader) (text string) {
 	switch r.Peek() {
 	case jsontext.KindString:
-		text = clip(r.Text())
+		text = Clip(r.Text())
 	case jsontext.KindBeginObject:
-		r.Member("message", func() { text = clip(r.Text()) })
+		r.Member("message", func() { text = Clip(r.Text()) })
 	case jsontext.KindBeginArray:
 		for range r.Elements() {
 			text = cmp.Or(text, readError(r))
@@ -209,11 +209,12 @@ func splitPhase(text string) phrase {
 
 // openingOf is all that counts of a message: "0 failed" and "recovered from an error" are no complaints.
 func openingOf(text string) phrase {
-	opening, _, _ := strings.Cut(clip(text), " ")
+	opening, _, _ := strings.Cut(Clip(text), " ")
 	return split(opening)
 }
 
-func clip(text string) string {
+// Clip keeps as much of a text as a Result may hold.
+func Clip(text string) string {
 	if len(text) <= longestMessage {
 		return text
 	}

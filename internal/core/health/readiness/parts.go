@@ -53,7 +53,7 @@ func (f *fields) readPart(r *jsonscan.Reader, p part) {
 			}
 		}
 		if weight := max(doubt, p.strongest); pods.areShort() && f.found.wants(weight) {
-			f.found.add(weight, Result{Message: fmt.Sprintf("%s has %d of %d replicas ready", clip(p.path), pods.ready, pods.replicas)})
+			f.found.add(weight, Result{Message: fmt.Sprintf("%s has %d of %d replicas ready", Clip(p.path), pods.ready, pods.replicas)})
 		}
 	case jsontext.KindBeginArray:
 		i := 0
@@ -136,6 +136,6 @@ func (f *fields) weighPartFlag(p part, name string) {
 	}
 	weight = max(weight, p.strongest)
 	if f.found.wants(weight) {
-		f.found.add(weight, Result{Message: clip(p.path) + "." + name + " is false"})
+		f.found.add(weight, Result{Message: Clip(p.path) + "." + name + " is false"})
 	}
 }

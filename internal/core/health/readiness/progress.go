@@ -74,7 +74,7 @@ func (p *progress) weigh(spec []byte, into *signs) {
 	}
 	note := func(weight strength, c count, of int64) {
 		if into.wants(weight) {
-			into.add(weight, Result{Message: fmt.Sprintf("status.%s is %d of %d", clip(c.name), c.value, of)})
+			into.add(weight, Result{Message: fmt.Sprintf("status.%s is %d of %d", Clip(c.name), c.value, of)})
 		}
 	}
 	for _, c := range p.ready {
@@ -99,10 +99,10 @@ func (p *progress) weigh(spec []byte, into *signs) {
 		}
 	}
 	if p.unready.value > 0 {
-		into.add(doubt, Result{Message: fmt.Sprintf("status.%s is %d", clip(p.unready.name), p.unready.value)})
+		into.add(doubt, Result{Message: fmt.Sprintf("status.%s is %d", Clip(p.unready.name), p.unready.value)})
 	}
 	if p.wantedUpdated == nil && p.current != "" && p.upcoming != "" && p.current != p.upcoming {
-		into.add(doubt, Result{Message: fmt.Sprintf("it is at revision %s, not yet %s", clip(p.current), clip(p.upcoming))})
+		into.add(doubt, Result{Message: fmt.Sprintf("it is at revision %s, not yet %s", Clip(p.current), Clip(p.upcoming))})
 	}
 }
 
