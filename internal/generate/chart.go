@@ -10,7 +10,6 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
-	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
@@ -25,10 +24,10 @@ func chartFacts() string {
 		RuleLevels                              map[crdpolicy.RuleID]crdpolicy.Level
 		BuiltInGroups, Workloads, RequestKeys   []string
 		IDKey, RedeployKey, BumpField, RulesKey string
-	}{levels, stamp.BuiltInGroups, object.WorkloadPlurals(), config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
+	}{levels, stamp.BuiltInGroups, stamp.Workloads, config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
 }
 
-func workloadList() string { return "[" + strings.Join(object.WorkloadPlurals(), ", ") + "]\n" }
+func workloadList() string { return "[" + strings.Join(stamp.Workloads, ", ") + "]\n" }
 
 func groupList(trait catalogue.Trait) func() string {
 	return func() (list string) {

@@ -42,14 +42,6 @@ var Workloads = []Kind{
 	{Group: WorkloadGroup, Version: "v1", Plural: "statefulsets", Kind: "StatefulSet", Namespaced: true, Schema: declaring},
 }
 
-// WorkloadPlurals returns the plural of each of Workloads.
-func WorkloadPlurals() (plurals []string) {
-	for _, kind := range Workloads {
-		plurals = append(plurals, kind.Plural)
-	}
-	return plurals
-}
-
 // CRDs is the kind that defines the others.
 var CRDs = Kind{Group: "apiextensions.k8s.io", Version: "v1", Plural: "customresourcedefinitions", Kind: "CustomResourceDefinition"}
 
