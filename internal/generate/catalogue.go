@@ -22,7 +22,7 @@ func cataloguePage() string {
 }
 
 // details spells out the expressions or the annotation of a fact about status.
-func details(fact catalogue.Fact) (text string) {
+func details(fact *catalogue.Fact) (text string) {
 	p := fact.Profile
 	for _, pair := range [][2]string{{"observed", p.Observed}, {"ready", p.Ready}, {"failed", p.Failed}, {"suspended", p.Suspended}, {"ignore", p.Ignore}} {
 		if pair[1] != "" {

@@ -75,12 +75,12 @@ var formats = map[string]func(*object.Document) *Status{
 
 // Is reports whether a kind is an applier. It needs only the kind's group and name.
 func Is(kind object.Kind) bool {
-	return slices.ContainsFunc(catalogue.AppliesObjects.Facts(), func(fact catalogue.Fact) bool {
+	return slices.ContainsFunc(catalogue.AppliesObjects.Facts(), func(fact *catalogue.Fact) bool {
 		return fact.Applier.Kind == kind.Kind && groupOf(fact) == kind.Group
 	})
 }
 
-func groupOf(fact catalogue.Fact) string {
+func groupOf(fact *catalogue.Fact) string {
 	_, group, _ := strings.Cut(fact.Kinds[0], ".")
 	return group
 }
@@ -128,7 +128,7 @@ func hasAny(marks catalogue.Marks, valueOf func(key string) string) bool {
 }
 
 // namedBy also reads Argo CD's form, [<namespace>_]<name>:<the object>. No name has either character.
-func namedBy(fact catalogue.Fact, valueOf func(key string) string) *Listed {
+func namedBy(fact *catalogue.Fact, valueOf func(key string) string) *Listed {
 	name, _, _ := strings.Cut(valueOf(fact.Applier.NameKey), ":")
 	key := object.Key{Namespace: cmp.Or(valueOf(fact.Applier.NamespaceKey), fact.Applier.Namespace), Name: name}
 	if namespace, name, found := strings.Cut(name, "_"); found {

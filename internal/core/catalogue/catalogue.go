@@ -16,8 +16,8 @@ import (
 
 // Project is one entry of the catalogue.
 type Project struct {
-	Name  string `yaml:"project"`
-	Facts []Fact `yaml:"facts"`
+	Name  string  `yaml:"project"`
+	Facts []*Fact `yaml:"facts"`
 }
 
 // Fact is one trait of a project, with what it applies to. Each list holds globs.
@@ -90,15 +90,15 @@ var Projects = sync.OnceValue(func() (projects []Project) {
 		panic("catalogue.yaml: " + err.Error()) // The file is part of the build, and a test reads it.
 	}
 	for _, project := range projects {
-		for i := range project.Facts {
-			project.Facts[i].Project = project.Name
+		for _, fact := range project.Facts {
+			fact.Project = project.Name
 		}
 	}
 	return projects
 })
 
-var byTrait = sync.OnceValue(func() map[Trait][]Fact {
-	index := map[Trait][]Fact{}
+var byTrait = sync.OnceValue(func() map[Trait][]*Fact {
+	index := map[Trait][]*Fact{}
 	for _, project := range Projects() {
 		for _, fact := range project.Facts {
 			index[fact.Trait] = append(index[fact.Trait], fact)
@@ -111,7 +111,7 @@ var byTrait = sync.OnceValue(func() map[Trait][]Fact {
 })
 
 // Facts returns the facts that record this trait. The result is shared, and must not be changed.
-func (t Trait) Facts() []Fact { return byTrait()[t] }
+func (t Trait) Facts() []*Fact { return byTrait()[t] }
 
 // kindIndex spares each review a walk over hundreds of names.
 type kindIndex struct {
@@ -128,12 +128,12 @@ var byKind = sync.OnceValue(func() map[Trait]kindIndex {
 	indexes := map[Trait]kindIndex{}
 	for trait, facts := range byTrait() {
 		index := kindIndex{byName: map[string]*Fact{}}
-		for i, fact := range facts {
+		for _, fact := range facts {
 			for _, kind := range fact.Kinds {
 				if strings.ContainsAny(kind, "*?[") {
-					index.globs = append(index.globs, kindGlob{kind, &facts[i]})
+					index.globs = append(index.globs, kindGlob{kind, fact})
 				} else if index.byName[kind] == nil {
-					index.byName[kind] = &facts[i]
+					index.byName[kind] = fact
 				}
 			}
 		}
@@ -181,10 +181,9 @@ func (t Trait) Groups() (groups []string) {
 }
 
 func (t Trait) find(fits func(*Fact) bool) *Fact {
-	facts := t.Facts()
-	for i := range facts {
-		if fits(&facts[i]) {
-			return &facts[i]
+	for _, fact := range t.Facts() {
+		if fits(fact) {
+			return fact
 		}
 	}
 	return nil

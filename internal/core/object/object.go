@@ -64,7 +64,7 @@ type Document struct {
 	Object       Object
 	JSON         []byte
 	Metadata     Metadata
-	Spec, Status Raw
+	Spec, Status Raw // within JSON
 }
 
 // Raw is a piece of JSON. One that is absent or null is nil.
@@ -95,13 +95,16 @@ func Decode(data []byte) (*Document, error) {
 	fresh, err := freshness.Parse(data)
 	r := jsonscan.NewReader(data)
 	for name := range r.Members() {
+		if !isSet(r) {
+			continue
+		}
 		switch string(name) {
 		case "metadata":
 			d.Metadata.read(r)
 		case "spec":
-			_ = d.Spec.UnmarshalJSON(r.Raw())
+			d.Spec = r.Raw()
 		case "status":
-			_ = d.Status.UnmarshalJSON(r.Raw())
+			d.Status = r.Raw()
 		}
 	}
 	m := d.Metadata
