@@ -8,7 +8,6 @@ import (
 
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/internal/text/safetext"
 )
 
 // pins holds, for each source, the revision at which every applier that reads it must be.
@@ -156,7 +155,10 @@ func atRevisions(own Result, s *Snapshot, ours []applier.Revision) Result {
 func firstLine(text string) string {
 	const longest = 200
 	line, _, _ := strings.Cut(text, "\n")
-	return safetext.Clip(line, longest)
+	if runes := []rune(line); len(runes) > longest {
+		return string(runes[:longest]) + "..."
+	}
+	return line
 }
 
 // holdForOtherRevisions holds the appliers among the roots while a wanted revision is at none, nested ones included.

@@ -42,8 +42,8 @@ func explainDenial(ctx context.Context, client *kube.Client, ref object.Ref, cfg
 
 // denierOf names the webhook, the policy or the schema that refused a write. It is "" for any other error.
 func denierOf(err error) string {
-	if kube.IsDenial(err) {
-		return kube.Denier(err)
+	if denier := kube.Denier(err); denier != "" {
+		return denier
 	}
 	if apierrors.IsInvalid(err) {
 		return "the schema"
