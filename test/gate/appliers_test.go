@@ -203,6 +203,33 @@ func TestAnApplicationWithSeveralSources(t *testing.T) {
 	holds(t, ops, "", both, crashLoop)
 }
 
+func TestANestedApplicationIsHeldOnlyToItsOwnBranch(t *testing.T) {
+	t.Parallel()
+	ops := newNamespace(t)
+	synced := func(name, branch, revision, lists string) {
+		source := `source: {repoURL: "https://git.example/shop", targetRevision: ` + branch + `}`
+		put(t, fixture.Parse(`{apiVersion: argoproj.io/v1, kind: Application, metadata: {name: `+name+`, namespace: `+ops+`}, spec: {`+source+`}}`),
+			`{health: {status: Healthy}, sync: {status: Synced, revision: `+revision+`, comparedTo: {`+source+`}}, resources: [`+lists+`]}`)
+	}
+	synced("parent", "main", second, `{group: argoproj.io, version: v1, kind: Application, name: child, namespace: `+ops+`}`)
+	gate := gateOn("application/parent", second)
+
+	synced("child", "HEAD", first, "")
+	holds(t, ops, "", gate, "/child", "has not arrived")
+	bed.Must(t, check(genstamp(ops, "", gate+" --shallow "+longEnough), 0))
+
+	synced("child", "HEAD", second, "")
+	bed.Must(t, check(genstamp(ops, "", gate+" --strict "+longEnough), 0))
+	synced("child", "staging", first, "")
+	bed.Must(t, check(genstamp(ops, "", gate+" --strict "+longEnough), 0))
+
+	shown := genstamp(ops, "", "status application/parent")
+	bed.Must(t, check(shown, 0, "/child"))
+	if strings.Contains(shown.Stdout, "names no generation") {
+		t.Errorf("status doubts a status that repeats its spec:\n%s", shown.Stdout)
+	}
+}
+
 func TestAnApplierThatAnotherObjectControls(t *testing.T) {
 	t.Parallel()
 	ops := newNamespace(t)

@@ -16,7 +16,7 @@ type argoSource struct {
 // urlSpelling is all in which git@host:repo.git and https://host/repo differ, but for the colon.
 var urlSpelling = regexp.MustCompile(`^([a-z+]+://)?([^/@]+@)?|(\.git)?/?$`)
 
-// defaultBranch holds the names that HEAD is taken to stand for, as no status says. A wrong guess holds a gate, and passes none.
+// defaultBranch holds the names that HEAD is taken to stand for, as no status says which branch that is.
 var defaultBranch = []string{"", "HEAD", "main", "master"}
 
 // name is the same for two paths of one branch, however the repository and the branch are spelled.

@@ -18,3 +18,11 @@ func TestClip(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstOf(t *testing.T) {
+	for limit, want := range map[int]string{2: `a, b\n and 1 more`, 3: `a, b\n, c`} {
+		if got := FirstOf([]string{"a", "b\n", "c"}, limit); got != want {
+			t.Errorf("limit %d: got %q, want %q", limit, got, want)
+		}
+	}
+}
