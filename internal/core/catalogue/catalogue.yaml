@@ -3,18 +3,10 @@
 
 - project: Actions Runner Controller
   facts:
-    - fact: no-webhook
-      kinds: ["*.actions.github.com"]
-      note: Its webhooks take only pods and the older actions.summerwind.dev kinds.
-      source: {repository: actions/actions-runner-controller, commit: 2ee6b3b8e8d2781c2f2bd4f0033fbb436465c5c1, path: config/webhook/manifests.yaml}
     - fact: accepts-unknown-fields
       kinds: ["runners.actions.summerwind.dev", "runnerdeployments.actions.summerwind.dev", "runnerreplicasets.actions.summerwind.dev"]
       note: Their webhooks use controller-runtime's lenient decoder.
       source: {repository: actions/actions-runner-controller, commit: 2ee6b3b8e8d2781c2f2bd4f0033fbb436465c5c1, path: apis/actions.summerwind.net/v1alpha1/runnerdeployment_webhook.go}
-    - fact: no-webhook
-      kinds: ["runnersets.actions.summerwind.dev", "horizontalrunnerautoscalers.actions.summerwind.dev"]
-      note: None of its webhooks takes these two kinds.
-      source: {repository: actions/actions-runner-controller, commit: 2ee6b3b8e8d2781c2f2bd4f0033fbb436465c5c1, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["autoscalingrunnersets.actions.github.com", "autoscalinglisteners.actions.github.com"]
       note: Runner and listener pods get only the controller's own keys and those that the spec names.
@@ -38,10 +30,6 @@
 
 - project: Altinity ClickHouse Operator
   facts:
-    - fact: no-webhook
-      kinds: ["*.clickhouse.altinity.com", "clickhousekeeperinstallations.clickhouse-keeper.altinity.com"]
-      note: "Its install bundle registers no webhook."
-      source: {repository: Altinity/clickhouse-operator, commit: 50e8d0490678185f290336acbdfbf9534d60367d, path: deploy/operator/clickhouse-operator-install-bundle.yaml}
     - fact: copies-annotations
       kinds: ["clickhouseinstallations.clickhouse.altinity.com", "clickhousekeeperinstallations.clickhouse-keeper.altinity.com"]
       note: "An installation's annotations go into every host's pod template, unless the operator's configuration excludes them."
@@ -95,10 +83,6 @@
 
 - project: Argo CD
   facts:
-    - fact: no-webhook
-      kinds: ["applications.argoproj.io", "applicationsets.argoproj.io", "appprojects.argoproj.io"]
-      note: Its install manifest registers no admission webhook.
-      source: {repository: argoproj/argo-cd, commit: 37ee0097cf851bc2dd7665fc081bbce61a7e836e, path: manifests/install.yaml}
     - fact: keeps-annotations
       kinds: ["applications.argoproj.io", "applicationsets.argoproj.io", "appprojects.argoproj.io"]
       note: It applies what the sources render, and makes no pods from these objects themselves.
@@ -135,10 +119,6 @@
 
 - project: Argo Rollouts
   facts:
-    - fact: no-webhook
-      kinds: ["rollouts.argoproj.io", "experiments.argoproj.io", "analysisruns.argoproj.io", "analysistemplates.argoproj.io", "clusteranalysistemplates.argoproj.io"]
-      note: Its install manifest registers no admission webhook.
-      source: {repository: argoproj/argo-rollouts, commit: 9f8d111d8f8e3e88b6d7f8bbdf62fd3cd863ef9d, path: manifests/install.yaml}
     - fact: keeps-annotations
       kinds: ["rollouts.argoproj.io"]
       note: A Rollout's annotations reach its ReplicaSet's metadata, while the pod template and its hash come from spec.template.
@@ -155,10 +135,6 @@
 
 - project: Argo Workflows
   facts:
-    - fact: no-webhook
-      kinds: ["workflows.argoproj.io", "workflowtemplates.argoproj.io", "clusterworkflowtemplates.argoproj.io", "cronworkflows.argoproj.io", "workfloweventbindings.argoproj.io"]
-      note: Its controller serves no admission webhook.
-      source: {repository: argoproj/argo-workflows, commit: f016ad89eb269d282aec06dc491c29f396a38df4, path: cmd/workflow-controller/main.go}
     - fact: keeps-annotations
       kinds: ["workflows.argoproj.io", "workflowtemplates.argoproj.io", "clusterworkflowtemplates.argoproj.io", "cronworkflows.argoproj.io", "workfloweventbindings.argoproj.io"]
       note: A step's pod gets the controller's keys and those that the spec names, and none of the object's own.
@@ -170,10 +146,6 @@
       kinds: ["targetgroupbindings.elbv2.k8s.aws", "ingressclassparams.elbv2.k8s.aws", "globalaccelerators.aga.k8s.aws"]
       note: Its webhooks use controller-runtime's lenient decoder.
       source: {repository: kubernetes-sigs/aws-load-balancer-controller, commit: 225f44568848eb25f13e304a5f1cc68c0cd9415d, path: pkg/webhook/validating_handler.go}
-    - fact: no-webhook
-      kinds: ["*.gateway.k8s.aws", "albtargetcontrolconfigs.elbv2.k8s.aws"]
-      note: None of its webhooks takes these kinds.
-      source: {repository: kubernetes-sigs/aws-load-balancer-controller, commit: 225f44568848eb25f13e304a5f1cc68c0cd9415d, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["albtargetcontrolconfigs.elbv2.k8s.aws", "globalaccelerators.aga.k8s.aws", "ingressclassparams.elbv2.k8s.aws",
         "listenerruleconfigurations.gateway.k8s.aws", "loadbalancerconfigurations.gateway.k8s.aws", "targetgroupbindings.elbv2.k8s.aws",
@@ -270,10 +242,6 @@
       kinds: ["backups.postgresql.cnpg.io", "clusters.postgresql.cnpg.io", "databases.postgresql.cnpg.io", "poolers.postgresql.cnpg.io", "scheduledbackups.postgresql.cnpg.io"]
       note: "Its webhooks use controller-runtime's typed decoding, which ignores unknown fields."
       source: {repository: cloudnative-pg/cloudnative-pg, commit: a95a534dbe0854495b863bbc1b7651f74d310916, path: internal/webhook/v1/cluster_webhook.go}
-    - fact: no-webhook
-      kinds: ["clusterimagecatalogs.postgresql.cnpg.io", "databaseroles.postgresql.cnpg.io", "failoverquorums.postgresql.cnpg.io", "imagecatalogs.postgresql.cnpg.io", "publications.postgresql.cnpg.io", "subscriptions.postgresql.cnpg.io"]
-      note: "Its webhook configurations have no rule for these kinds."
-      source: {repository: cloudnative-pg/cloudnative-pg, commit: a95a534dbe0854495b863bbc1b7651f74d310916, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["backups.postgresql.cnpg.io", "clusterimagecatalogs.postgresql.cnpg.io", "clusters.postgresql.cnpg.io", "databaseroles.postgresql.cnpg.io",
         "databases.postgresql.cnpg.io", "failoverquorums.postgresql.cnpg.io", "imagecatalogs.postgresql.cnpg.io", "poolers.postgresql.cnpg.io",
@@ -324,10 +292,6 @@
 
 - project: Crossplane
   facts:
-    - fact: no-webhook
-      kinds: ["*.apiextensions.crossplane.io", "*.pkg.crossplane.io", "*.ops.crossplane.io", "*.protection.crossplane.io"]
-      note: "Its one admission webhook takes only deletes."
-      source: {repository: crossplane/crossplane, commit: 2d040d2daf4e001799c4154a4a09b9e1f40d7fde, path: cluster/webhookconfigurations/usage.yaml}
     - fact: destructive-generation
       kinds: ["providers.pkg.crossplane.io", "functions.pkg.crossplane.io", "configurations.pkg.crossplane.io"]
       note: "The generation is part of a package revision's name, so a new one deactivates the running revision and replaces a provider's or function's pods."
@@ -352,10 +316,6 @@
 
 - project: Crunchy PGO
   facts:
-    - fact: no-webhook
-      kinds: ["*.postgres-operator.crunchydata.com"]
-      note: "The operator registers no admission webhook."
-      source: {repository: CrunchyData/postgres-operator, commit: 0fbac3062d649b2b5fadde4e00f17bad250c0052, path: cmd/postgres-operator/main.go}
     - fact: keeps-annotations
       kinds: ["pgadmins.postgres-operator.crunchydata.com", "pgupgrades.postgres-operator.crunchydata.com", "postgresclusters.postgres-operator.crunchydata.com"]
       note: "Pod templates take their annotations from metadata fields inside the spec."
@@ -370,10 +330,6 @@
 
 - project: Dragonfly operator
   facts:
-    - fact: no-webhook
-      kinds: ["dragonflies.dragonflydb.io"]
-      note: "The operator configures a webhook server but registers no handler on it."
-      source: {repository: dragonflydb/dragonfly-operator, commit: b28637d78d828f80a3b3fd76acaa2dd6e3c28603, path: cmd/main.go}
     - fact: keeps-annotations
       kinds: ["dragonflies.dragonflydb.io"]
       note: "The pod template takes its annotations from fields of the spec."
@@ -407,10 +363,6 @@
 
 - project: Envoy Gateway
   facts:
-    - fact: no-webhook
-      kinds: ["*.gateway.envoyproxy.io"]
-      note: Its only admission webhook takes pod bindings.
-      source: {repository: envoyproxy/gateway, commit: d32f28294245e454d20f81d323d626a90e660c1e, path: charts/gateway-helm/templates/envoy-proxy-topology-injector-webhook.yaml}
     - fact: keeps-annotations
       kinds: ["backends.gateway.envoyproxy.io", "backendtrafficpolicies.gateway.envoyproxy.io", "clienttrafficpolicies.gateway.envoyproxy.io",
         "envoyextensionpolicies.gateway.envoyproxy.io", "envoypatchpolicies.gateway.envoyproxy.io", "envoyproxies.gateway.envoyproxy.io",
@@ -428,10 +380,6 @@
       kinds: ["secretstores.external-secrets.io", "clustersecretstores.external-secrets.io"]
       note: Their webhooks use controller-runtime's lenient decoder.
       source: {repository: external-secrets/external-secrets, commit: cc5bfbc2234ace9cb0caff4ea89c435cf517b27b, path: apis/externalsecrets/v1/secretstore_webhook.go}
-    - fact: no-webhook
-      kinds: ["clusterexternalsecrets.external-secrets.io", "pushsecrets.external-secrets.io", "clusterpushsecrets.external-secrets.io", "*.generators.external-secrets.io"]
-      note: Its webhooks take only ExternalSecrets and the two kinds of store.
-      source: {repository: external-secrets/external-secrets, commit: cc5bfbc2234ace9cb0caff4ea89c435cf517b27b, path: deploy/charts/external-secrets/templates/validatingwebhook.yaml}
     - fact: keeps-annotations
       kinds: ["acraccesstokens.generators.external-secrets.io", "beyondtrustworkloadcredentialsdynamicsecrets.generators.external-secrets.io",
         "cloudsmithaccesstokens.generators.external-secrets.io", "clusterexternalsecrets.external-secrets.io",
@@ -459,10 +407,6 @@
 
 - project: Flagger
   facts:
-    - fact: no-webhook
-      kinds: ["*.flagger.app"]
-      note: "It serves no admission webhook."
-      source: {repository: fluxcd/flagger, commit: 15bd6ad555e6c935da55f0ab95977be74c149bd6, path: cmd/flagger/main.go}
     - fact: keeps-annotations
       kinds: ["canaries.flagger.app"]
       note: "The primary's pod template takes its annotations from the target's pod template."
@@ -478,10 +422,6 @@
       kinds: ["flinkdeployments.flink.apache.org", "flinksessionjobs.flink.apache.org", "flinkstatesnapshots.flink.apache.org"]
       note: "Its webhook converts each object with a default Jackson mapper, so an unknown top-level field fails the call and with it the write."
       source: {repository: apache/flink-kubernetes-operator, commit: 6e9caeb48118934f4311534725196c52159eaa21, path: flink-kubernetes-webhook/src/main/java/org/apache/flink/kubernetes/operator/admission/FlinkValidator.java}
-    - fact: no-webhook
-      kinds: ["flinkbluegreendeployments.flink.apache.org"]
-      note: "Its webhook configurations have no rule for this kind."
-      source: {repository: apache/flink-kubernetes-operator, commit: 6e9caeb48118934f4311534725196c52159eaa21, path: helm/flink-kubernetes-operator/templates/webhook/validating_webhook_configuration.yaml}
     - fact: keeps-annotations
       kinds: ["flinkbluegreendeployments.flink.apache.org", "flinkdeployments.flink.apache.org", "flinksessionjobs.flink.apache.org", "flinkstatesnapshots.flink.apache.org"]
       note: "Pod annotations come from the spec and Flink's configuration, plus the generation at which the cluster was last deployed."
@@ -489,27 +429,15 @@
 
 - project: Flux
   facts:
-    - fact: no-webhook
-      kinds: ["*.source.toolkit.fluxcd.io"]
-      note: Its source-controller serves no admission webhook.
-      source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: main.go}
     - fact: keeps-annotations
       kinds: ["buckets.source.toolkit.fluxcd.io", "externalartifacts.source.toolkit.fluxcd.io", "gitrepositories.source.toolkit.fluxcd.io",
         "helmcharts.source.toolkit.fluxcd.io", "helmrepositories.source.toolkit.fluxcd.io", "ocirepositories.source.toolkit.fluxcd.io"]
       note: It stores artifacts and makes no pods.
       source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: main.go}
-    - fact: no-webhook
-      kinds: ["kustomizations.kustomize.toolkit.fluxcd.io"]
-      note: Its kustomize-controller serves no admission webhook.
-      source: {repository: fluxcd/kustomize-controller, commit: 186fb3b29138ce82ff61ba1a9370b96a3dd598fe, path: main.go}
     - fact: keeps-annotations
       kinds: ["kustomizations.kustomize.toolkit.fluxcd.io"]
       note: What it applies gets annotations from spec.commonMetadata, and none of the Kustomization's own.
       source: {repository: fluxcd/kustomize-controller, commit: 186fb3b29138ce82ff61ba1a9370b96a3dd598fe, path: internal/controller/kustomization_controller.go}
-    - fact: no-webhook
-      kinds: ["helmreleases.helm.toolkit.fluxcd.io"]
-      note: Its helm-controller serves no admission webhook.
-      source: {repository: fluxcd/helm-controller, commit: 0f61a8607a62be64638f2f912d9487e653960a6e, path: main.go}
     - fact: keeps-annotations
       kinds: ["helmreleases.helm.toolkit.fluxcd.io"]
       note: What it installs gets annotations from spec.commonMetadata, and none of the HelmRelease's own.
@@ -590,10 +518,6 @@
 
 - project: Grafana operator
   facts:
-    - fact: no-webhook
-      kinds: ["*.grafana.integreatly.org"]
-      note: "The operator configures a webhook server but registers no handler on it."
-      source: {repository: grafana/grafana-operator, commit: 60d3ebd2b21a7736970cac8964aa71f7a4ac2ecc, path: main.go}
     - fact: keeps-annotations
       kinds: ["grafanaalertrulegroups.grafana.integreatly.org", "grafanacontactpoints.grafana.integreatly.org", "grafanadashboards.grafana.integreatly.org",
         "grafanadatasources.grafana.integreatly.org", "grafanafolders.grafana.integreatly.org", "grafanalibrarypanels.grafana.integreatly.org",
@@ -662,14 +586,6 @@
 
 - project: Karpenter
   facts:
-    - fact: no-webhook
-      kinds: ["*.karpenter.sh"]
-      note: Its operator serves no admission webhook.
-      source: {repository: kubernetes-sigs/karpenter, commit: 2266468104f36373ed002241afaee2d3bbc26078, path: pkg/operator/operator.go}
-    - fact: no-webhook
-      kinds: ["ec2nodeclasses.karpenter.k8s.aws"]
-      note: The AWS provider serves no admission webhook.
-      source: {repository: aws/karpenter-provider-aws, commit: 1d927085dd81a9df9301e613f371dac5b4d16bfe, path: cmd/controller/main.go}
     - fact: keeps-annotations
       kinds: ["nodepools.karpenter.sh"]
       note: Drift is judged by a hash of spec.template, so neither a NodePool's own annotations nor its generation replace nodes.
@@ -722,10 +638,6 @@
 
 - project: Keycloak operator
   facts:
-    - fact: no-webhook
-      kinds: ["keycloakrealmimports.k8s.keycloak.org", "keycloaks.k8s.keycloak.org"]
-      note: "Its install manifest has no webhook configuration."
-      source: {repository: keycloak/keycloak-k8s-resources, commit: 81567cb67132167dcb5516200a5eb9becf6388aa, path: kubernetes/kubernetes.yml}
     - fact: keeps-annotations
       kinds: ["keycloaks.k8s.keycloak.org"]
       note: "The pod template starts from the one in the spec and takes none of the object's annotations."
@@ -843,10 +755,6 @@
       kinds: ["rayclusters.ray.io", "rayjobs.ray.io", "rayservices.ray.io"]
       note: "Its optional webhooks use controller-runtime's typed decoding, which ignores unknown fields."
       source: {repository: ray-project/kuberay, commit: feeaf72facab4881ba2b179248bb67315634e229, path: ray-operator/pkg/webhooks/v1/raycluster_webhook.go}
-    - fact: no-webhook
-      kinds: ["raycronjobs.ray.io"]
-      note: "Its webhook configuration has no rule for this kind."
-      source: {repository: ray-project/kuberay, commit: feeaf72facab4881ba2b179248bb67315634e229, path: ray-operator/config/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["rayclusters.ray.io", "raycronjobs.ray.io", "rayjobs.ray.io", "rayservices.ray.io"]
       note: "A RayJob or RayService passes its annotations to its RayCluster, but only a few known keys go on to the pods."
@@ -931,10 +839,6 @@
       kinds: ["clusterqueues.kueue.x-k8s.io", "cohorts.kueue.x-k8s.io", "resourceflavors.kueue.x-k8s.io", "workloads.kueue.x-k8s.io"]
       note: Its webhooks use controller-runtime's lenient decoder.
       source: {repository: kubernetes-sigs/kueue, commit: ff69552e79ad21652c36caa97038382e55625cf7, path: pkg/webhooks/clusterqueue_webhook.go}
-    - fact: no-webhook
-      kinds: ["localqueues.kueue.x-k8s.io", "admissionchecks.kueue.x-k8s.io", "multikueueclusters.kueue.x-k8s.io", "multikueueconfigs.kueue.x-k8s.io", "provisioningrequestconfigs.kueue.x-k8s.io", "topologies.kueue.x-k8s.io", "workloadpriorityclasses.kueue.x-k8s.io"]
-      note: None of its admission webhooks takes these kinds.
-      source: {repository: kubernetes-sigs/kueue, commit: ff69552e79ad21652c36caa97038382e55625cf7, path: config/components/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["admissionchecks.kueue.x-k8s.io", "clusterqueues.kueue.x-k8s.io", "cohorts.kueue.x-k8s.io", "localqueues.kueue.x-k8s.io",
         "multikueueclusters.kueue.x-k8s.io", "multikueueconfigs.kueue.x-k8s.io", "provisioningrequestconfigs.kueue.x-k8s.io", "resourceflavors.kueue.x-k8s.io",
@@ -1020,10 +924,6 @@
       kinds: ["backups.k8s.mariadb.com", "connections.k8s.mariadb.com", "databases.k8s.mariadb.com", "grants.k8s.mariadb.com", "mariadbs.k8s.mariadb.com", "maxscales.k8s.mariadb.com", "physicalbackups.k8s.mariadb.com", "pointintimerecoveries.k8s.mariadb.com", "restores.k8s.mariadb.com", "sqljobs.k8s.mariadb.com", "users.k8s.mariadb.com"]
       note: "Its webhooks use controller-runtime's typed decoding, which ignores unknown fields."
       source: {repository: mariadb-operator/mariadb-operator, commit: 8970edf8368c74178e521f3dc2e9df4131888c77, path: internal/webhook/v1alpha1/mariadb_webhook.go}
-    - fact: no-webhook
-      kinds: ["externalmariadbs.k8s.mariadb.com"]
-      note: "Its webhook configuration has no rule for this kind."
-      source: {repository: mariadb-operator/mariadb-operator, commit: 8970edf8368c74178e521f3dc2e9df4131888c77, path: config/webhook/manifests.yaml}
     - fact: keeps-annotations
       kinds: ["backups.k8s.mariadb.com", "connections.k8s.mariadb.com", "databases.k8s.mariadb.com", "externalmariadbs.k8s.mariadb.com", "grants.k8s.mariadb.com",
         "mariadbs.k8s.mariadb.com", "maxscales.k8s.mariadb.com", "physicalbackups.k8s.mariadb.com", "pointintimerecoveries.k8s.mariadb.com",
@@ -1052,10 +952,6 @@
 
 - project: MinIO operator
   facts:
-    - fact: no-webhook
-      kinds: ["tenants.minio.min.io", "policybindings.sts.min.io"]
-      note: "The operator registers no admission webhook."
-      source: {repository: minio/operator, commit: 0ee2c254677e2173e630b07bf93b90517d8d09b9, path: cmd/operator/main.go}
     - fact: copies-annotations
       kinds: ["tenants.minio.min.io"]
       note: "Versions 5 and 6 copy a Tenant's annotations into each pool's pod template, which version 7 no longer does."
@@ -1070,10 +966,6 @@
 
 - project: MongoDB community operator
   facts:
-    - fact: no-webhook
-      kinds: ["mongodbcommunity.mongodbcommunity.mongodb.com"]
-      note: "The operator registers no admission webhook."
-      source: {repository: mongodb/mongodb-kubernetes-operator, commit: f6a53c96128e3e998f4c274964876206ce409305, path: cmd/manager/main.go}
     - fact: keeps-annotations
       kinds: ["mongodbcommunity.mongodbcommunity.mongodb.com"]
       note: "The pod template is built without the object's annotations."
@@ -1147,10 +1039,6 @@
 
 - project: Operator Lifecycle Manager
   facts:
-    - fact: no-webhook
-      kinds: ["catalogsources.operators.coreos.com", "clusterserviceversions.operators.coreos.com", "installplans.operators.coreos.com", "olmconfigs.operators.coreos.com", "operatorconditions.operators.coreos.com", "operatorgroups.operators.coreos.com", "operators.operators.coreos.com", "subscriptions.operators.coreos.com"]
-      note: "It serves no admission webhook for its own kinds."
-      source: {repository: operator-framework/operator-lifecycle-manager, commit: 992bb097749e5994eedc5e4882583df952d8a70e, path: cmd/olm/main.go}
     - fact: copies-annotations
       kinds: ["clusterserviceversions.operators.coreos.com"]
       note: "A ClusterServiceVersion's annotations go into the pod template of each Deployment that it installs, and a difference fails its install check."
@@ -1188,10 +1076,6 @@
 
 - project: Percona Operator for MongoDB
   facts:
-    - fact: no-webhook
-      kinds: ["*.psmdb.percona.com"]
-      note: "The operator configures a webhook server but registers no handler on it."
-      source: {repository: percona/percona-server-mongodb-operator, commit: b15af50030bfc5558813b86b160e87fd304a409c, path: cmd/manager/main.go}
     - fact: keeps-annotations
       kinds: ["perconaservermongodbbackups.psmdb.percona.com", "perconaservermongodbclustersyncs.psmdb.percona.com",
         "perconaservermongodbrestores.psmdb.percona.com", "perconaservermongodbs.psmdb.percona.com"]
@@ -1203,10 +1087,6 @@
     - fact: refuses-unknown-fields
       kinds: ["perconaxtradbclusters.pxc.percona.com"]
       note: "Its webhook decodes strictly and answers 403, even for a cluster that has not turned validation on."
-      source: {repository: percona/percona-xtradb-cluster-operator, commit: b3b0b10a7c2af9e7f8c61a1810fb51a10a12c631, path: pkg/webhook/hook.go}
-    - fact: no-webhook
-      kinds: ["perconaxtradbclusterbackups.pxc.percona.com", "perconaxtradbclusterrestores.pxc.percona.com"]
-      note: "Its one webhook rule names only clusters."
       source: {repository: percona/percona-xtradb-cluster-operator, commit: b3b0b10a7c2af9e7f8c61a1810fb51a10a12c631, path: pkg/webhook/hook.go}
     - fact: keeps-annotations
       kinds: ["perconaxtradbclusters.pxc.percona.com"]
@@ -1226,10 +1106,6 @@
     - fact: accepts-unknown-fields
       kinds: ["prometheusrules.monitoring.coreos.com", "alertmanagerconfigs.monitoring.coreos.com"]
       note: "Its webhooks decode plain JSON and check the spec."
-      source: {repository: prometheus-operator/prometheus-operator, commit: 6adcebc5076c34f4f55f8f5f7b1e528929373ac7, path: pkg/admission/admission.go}
-    - fact: no-webhook
-      kinds: ["prometheuses.monitoring.coreos.com", "prometheusagents.monitoring.coreos.com", "alertmanagers.monitoring.coreos.com", "thanosrulers.monitoring.coreos.com", "servicemonitors.monitoring.coreos.com", "podmonitors.monitoring.coreos.com", "probes.monitoring.coreos.com", "scrapeconfigs.monitoring.coreos.com"]
-      note: "It serves admission only for rules and Alertmanager configurations."
       source: {repository: prometheus-operator/prometheus-operator, commit: 6adcebc5076c34f4f55f8f5f7b1e528929373ac7, path: pkg/admission/admission.go}
     - fact: keeps-annotations
       kinds: ["prometheuses.monitoring.coreos.com", "prometheusagents.monitoring.coreos.com"]
@@ -1270,10 +1146,6 @@
 
 - project: Rook
   facts:
-    - fact: no-webhook
-      kinds: ["*.ceph.rook.io"]
-      note: "Its install manifest has no webhook configuration, and the operator serves none."
-      source: {repository: rook/rook, commit: d0c3b9ce6d64ff0c47074437aab7314b7adf7f2c, path: deploy/examples/operator.yaml}
     - fact: keeps-annotations
       kinds: ["cephblockpoolradosnamespaces.ceph.rook.io", "cephblockpools.ceph.rook.io", "cephbucketnotifications.ceph.rook.io", "cephbuckettopics.ceph.rook.io",
         "cephclients.ceph.rook.io", "cephclusters.ceph.rook.io", "cephcosidrivers.ceph.rook.io", "cephfilesystemmirrors.ceph.rook.io",
@@ -1315,10 +1187,6 @@
 
 - project: Sealed Secrets
   facts:
-    - fact: no-webhook
-      kinds: ["sealedsecrets.bitnami.com"]
-      note: Its controller serves no admission webhook.
-      source: {repository: bitnami-labs/sealed-secrets, commit: 86671a8851be1e6c2dfef4e12e2d7c19ed24ac94, path: pkg/controller/main.go}
     - fact: keeps-annotations
       kinds: ["sealedsecrets.bitnami.com"]
       note: It makes no pods, and the Secret's annotations come from spec.template.
@@ -1337,10 +1205,6 @@
 
 - project: Spotahome Redis operator
   facts:
-    - fact: no-webhook
-      kinds: ["redisfailovers.databases.spotahome.com"]
-      note: "The operator registers no admission webhook."
-      source: {repository: spotahome/redis-operator, commit: 632aa3da88ee2a28ccb9fc4f571ddcb556dbd713, path: cmd/redisoperator/main.go}
     - fact: keeps-annotations
       kinds: ["redisfailovers.databases.spotahome.com"]
       note: "Annotations are copied to the StatefulSet's own metadata, while pod templates get only the spec's podAnnotations."
@@ -1348,10 +1212,6 @@
 
 - project: Strimzi
   facts:
-    - fact: no-webhook
-      kinds: ["*.kafka.strimzi.io", "strimzipodsets.core.strimzi.io"]
-      note: "Its only webhook belongs to the optional Drain Cleaner and covers pod evictions alone."
-      source: {repository: strimzi/strimzi-kafka-operator, commit: 8541da1e336bdcda9647aeacfbc2048e57580a52, path: install/drain-cleaner/kubernetes/070-ValidatingWebhookConfiguration.yaml}
     - fact: keeps-annotations
       kinds: ["kafkabridges.kafka.strimzi.io", "kafkaconnectors.kafka.strimzi.io", "kafkaconnects.kafka.strimzi.io", "kafkamirrormaker2s.kafka.strimzi.io",
         "kafkanodepools.kafka.strimzi.io", "kafkarebalances.kafka.strimzi.io", "kafkas.kafka.strimzi.io", "kafkatopics.kafka.strimzi.io",
@@ -1410,14 +1270,6 @@
       kinds: ["tidbclusters.pingcap.com"]
       note: "Version 1's optional webhook decodes with plain encoding/json, which ignores unknown fields."
       source: {repository: pingcap/tidb-operator, commit: 0045b1213320553c79bb34c4c77dd03a074b1543, path: pkg/webhook/strategy/webhook.go}
-    - fact: no-webhook
-      kinds: ["backups.pingcap.com", "backupschedules.pingcap.com", "compactbackups.pingcap.com", "dmclusters.pingcap.com", "restores.pingcap.com", "tidbdashboards.pingcap.com", "tidbinitializers.pingcap.com", "tidbmonitors.pingcap.com", "tidbngmonitorings.pingcap.com"]
-      note: "Version 1's webhook configurations have no rule for these kinds."
-      source: {repository: pingcap/tidb-operator, commit: 0045b1213320553c79bb34c4c77dd03a074b1543, path: charts/tidb-operator/templates/admission/admission-webhook-registration.yaml}
-    - fact: no-webhook
-      kinds: ["*.core.pingcap.com", "*.br.pingcap.com"]
-      note: "Version 2 registers no admission webhook."
-      source: {repository: pingcap/tidb-operator, commit: 42684baa3d1c8cb9c4e37e70a96372b096b99a13, path: cmd/tidb-operator/main.go}
     - fact: keeps-annotations
       kinds: ["dmclusters.pingcap.com", "tidbclusters.pingcap.com"]
       note: "Pod templates get the component's annotations from the spec and the Prometheus scrape keys."
@@ -1456,10 +1308,6 @@
 
 - project: Traefik
   facts:
-    - fact: no-webhook
-      kinds: ["ingressroutes.traefik.io", "ingressroutetcps.traefik.io", "ingressrouteudps.traefik.io", "middlewares.traefik.io", "middlewaretcps.traefik.io", "serverstransports.traefik.io", "serverstransporttcps.traefik.io", "tlsoptions.traefik.io", "tlsstores.traefik.io", "traefikservices.traefik.io"]
-      note: Its Kubernetes provider only watches these kinds, and serves no admission webhook.
-      source: {repository: traefik/traefik, commit: fd5a576df2e8aeb0bfc8a96b6ef6e60a61f7ec0a, path: pkg/provider/kubernetes/crd/kubernetes.go}
     - fact: keeps-annotations
       kinds: ["ingressroutes.traefik.io", "ingressroutetcps.traefik.io", "ingressrouteudps.traefik.io", "middlewares.traefik.io", "middlewaretcps.traefik.io", "serverstransports.traefik.io", "serverstransporttcps.traefik.io", "tlsoptions.traefik.io", "tlsstores.traefik.io", "traefikservices.traefik.io"]
       note: It turns these objects into routing configuration and makes no pods.
@@ -1467,10 +1315,6 @@
 
 - project: Velero
   facts:
-    - fact: no-webhook
-      kinds: ["*.velero.io"]
-      note: Its installer registers no admission webhook.
-      source: {repository: vmware-tanzu/velero, commit: d30d389b56068eebd675d9953492183cb7b58a78, path: pkg/install/resources.go}
     - fact: keeps-annotations
       kinds: ["backuprepositories.velero.io", "backups.velero.io", "backupstoragelocations.velero.io", "datadownloads.velero.io", "datauploads.velero.io",
         "deletebackuprequests.velero.io", "downloadrequests.velero.io", "podvolumebackups.velero.io", "podvolumerestores.velero.io", "restores.velero.io",
@@ -1484,10 +1328,6 @@
       kinds: ["verticalpodautoscalers.autoscaling.k8s.io"]
       note: Its webhook decodes with plain JSON unmarshalling, which drops unknown fields.
       source: {repository: kubernetes/autoscaler, commit: 55c37cd5eb550756c5ccc5a89e9068d77797e575, path: vertical-pod-autoscaler/pkg/admission-controller/resource/vpa/handler.go}
-    - fact: no-webhook
-      kinds: ["verticalpodautoscalercheckpoints.autoscaling.k8s.io"]
-      note: Its webhook takes only pods and VerticalPodAutoscalers.
-      source: {repository: kubernetes/autoscaler, commit: 55c37cd5eb550756c5ccc5a89e9068d77797e575, path: vertical-pod-autoscaler/pkg/admission-controller/config.go}
     - fact: keeps-annotations
       kinds: ["verticalpodautoscalers.autoscaling.k8s.io", "verticalpodautoscalercheckpoints.autoscaling.k8s.io"]
       note: It makes no pods, and adds only its own keys to those that it resizes.
@@ -1512,10 +1352,6 @@
 
 - project: Zalando Postgres operator
   facts:
-    - fact: no-webhook
-      kinds: ["*.acid.zalan.do"]
-      note: "The operator registers no admission webhook."
-      source: {repository: zalando/postgres-operator, commit: a7aaad0a0b9517bb46077f2925eb80ae8ebe1a0c, path: cmd/main.go}
     - fact: keeps-annotations
       kinds: ["operatorconfigurations.acid.zalan.do", "postgresqls.acid.zalan.do", "postgresteams.acid.zalan.do"]
       note: "Pods inherit only the annotations named in the inherited_annotations setting, which is empty by default."

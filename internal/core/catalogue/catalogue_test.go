@@ -32,7 +32,7 @@ func TestEveryFactIsWholeAndCitesItsSource(t *testing.T) {
 }
 
 func TestNoKindIsBothHarmfulAndHarmless(t *testing.T) {
-	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, NoWebhook: RefusesUnknownFields, KeepsAnnotations: HoldsNoKey} {
+	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, KeepsAnnotations: HoldsNoKey} {
 		for _, fact := range harmless.Facts() {
 			for _, kind := range fact.Kinds {
 				if other := harmful.OfKind(kind); other != nil {

@@ -12,7 +12,6 @@ const (
 	ComparesAnnotations    Trait = "compares-annotations"
 	PlainManager           Trait = "plain-manager"
 	AcceptsUnknownFields   Trait = "accepts-unknown-fields"
-	NoWebhook              Trait = "no-webhook"
 	KeepsAnnotations       Trait = "keeps-annotations"
 	PlatformCRDs           Trait = "platform-crds"
 	PlatformObjects        Trait = "platform-objects"
@@ -60,7 +59,6 @@ var Meanings = []Meaning{
 		"An object of any kind with this annotation is `suspended`."},
 	{AppliesObjects, "Lists what it applied",
 		"These kinds are [appliers](wait.md#appliers): `wait` and `status` follow them to the objects that they list."},
-	{NoWebhook, "Has no admission webhook", "Harmless; nothing follows."},
 	{KeepsAnnotations, "Keeps annotations out of pod templates",
 		"With the project's default settings the stamp is harmless, so these kinds are stamped under `scope: known` too. " +
 			"Each is named, since a later version or another project may add a kind to the group."},
