@@ -41,6 +41,10 @@ linters:
           files: ["$all", "!**/internal/cli/**", "!**/cmd/genstamp/**", "!**/internal/generate/**", "!**/test/**"]
           deny:
             - {pkg: genstamp.io/genstamp/internal/cli, desc: it belongs to cmd/genstamp}
+        verify:
+          files: ["$all", "!**/internal/verify/**", "!**/internal/cli/**", "!**/test/**"]
+          deny:
+            - {pkg: genstamp.io/genstamp/internal/verify, desc: it belongs to cmd/genstamp}
         testutil:
           files: ["!$test"]
           deny:

@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli/check/report"
-	"genstamp.io/genstamp/internal/cli/verify/checks"
+	"genstamp.io/genstamp/internal/cli/verify"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/verify/checks"
 )
 
 func newExplain() *cobra.Command {
@@ -21,10 +22,10 @@ func newExplain() *cobra.Command {
 		ValidArgs: append(crdpolicy.IDs(), checks.IDs()...),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return errors.Join(report.Rules(cmd.OutOrStdout()), checks.List(cmd.OutOrStdout()))
+				return errors.Join(report.Rules(cmd.OutOrStdout()), verify.ListChecks(cmd.OutOrStdout()))
 			}
 			if check := checks.Lookup(args[0]); check != nil {
-				return check.Explain(cmd.OutOrStdout())
+				return verify.Explain(cmd.OutOrStdout(), check)
 			}
 			rule := crdpolicy.Lookup(crdpolicy.RuleID(args[0]))
 			if rule == nil {

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	"genstamp.io/genstamp/internal/cli/factory"
-	"genstamp.io/genstamp/internal/cli/verify/trial"
+	"genstamp.io/genstamp/internal/verify/trial"
 	"genstamp.io/genstamp/pkg/config"
 )
 

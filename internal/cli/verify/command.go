@@ -17,9 +17,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
-	"genstamp.io/genstamp/internal/cli/verify/checks"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
+	"genstamp.io/genstamp/internal/verify/checks"
 )
 
 type options struct {

@@ -11,7 +11,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"genstamp.io/genstamp/internal/cli"
-	"genstamp.io/genstamp/internal/cli/verify/checks"
+	"genstamp.io/genstamp/internal/verify/checks"
 )
 
 func writeFiles(t *testing.T, files map[string]string) {

@@ -16,12 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"genstamp.io/genstamp/internal/cli/verify/trial"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/internal/text/yamltree"
+	"genstamp.io/genstamp/internal/verify/trial"
 )
 
 // inputs are the user's files, read before anything is started.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/output"
-	"genstamp.io/genstamp/internal/cli/verify/checks"
-	"genstamp.io/genstamp/internal/cli/verify/record"
 	"genstamp.io/genstamp/internal/text/safetext"
+	"genstamp.io/genstamp/internal/verify/checks"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // The values of --output.

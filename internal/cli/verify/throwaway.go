@@ -12,8 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"genstamp.io/genstamp/internal/cli/verify/sandbox"
-	"genstamp.io/genstamp/internal/cli/verify/trial"
+	"genstamp.io/genstamp/internal/verify/sandbox"
+	"genstamp.io/genstamp/internal/verify/trial"
 )
 
 // inSandbox runs the command against a throwaway control plane.

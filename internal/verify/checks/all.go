@@ -1,6 +1,6 @@
 package checks
 
-import "genstamp.io/genstamp/internal/cli/verify/record"
+import "genstamp.io/genstamp/internal/verify/record"
 
 // All lists every check, in the order of the report. To add one, add a value here and run `go generate ./...`.
 var All = []*Check{

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // The IDs of the checks.

@@ -10,8 +10,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
 	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // Stage is how far rollouts may get.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 func schema(run *record.Run) Finding {

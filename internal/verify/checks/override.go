@@ -1,7 +1,7 @@
 package checks
 
 import (
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/pkg/config"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // fields is part of a merge patch. The API's own types would leave a zero out, and so leave the old count standing.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // IdleTime is how long the sample is left alone.

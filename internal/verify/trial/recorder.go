@@ -9,10 +9,10 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
+	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/pkg/config"
 )
 

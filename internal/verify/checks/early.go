@@ -3,7 +3,7 @@ package checks
 import (
 	"slices"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // rollout is a workload's way from one write to new pods that are ready.

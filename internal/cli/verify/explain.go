@@ -1,4 +1,4 @@
-package checks
+package verify
 
 import (
 	"cmp"
@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/verify/checks"
 )
 
-// List writes a line for each check, after an empty one.
-func List(w io.Writer) error {
+// ListChecks writes a line for each check, after an empty one.
+func ListChecks(w io.Writer) error {
 	var rows [][]string
-	for _, c := range All {
+	for _, c := range checks.All {
 		rows = append(rows, []string{c.ID, c.FailsWhen})
 	}
 	_, err := fmt.Fprint(w, "\n", output.Table([]string{"CHECK OF VERIFY", "FAILS WHEN"}, rows))
@@ -21,7 +22,7 @@ func List(w io.Writer) error {
 }
 
 // Explain writes all that there is to say of a check.
-func (c *Check) Explain(w io.Writer) error {
+func Explain(w io.Writer, c *checks.Check) error {
 	_, err := fmt.Fprintf(w, "%s (a check of genstamp verify) fails when %s.\n  Why: %s\n  How: %s\n  Fix: %s\n", c.ID, c.FailsWhen, c.Why, c.How, c.Fix)
 	return err
 }
@@ -29,11 +30,11 @@ func (c *Check) Explain(w io.Writer) error {
 // codeInText finds the flags, fields and commands in a check's texts.
 var codeInText = regexp.MustCompile(`--[a-z-]+|genstamp (check|explain RULE)|genstamp\.io/[a-z-]*|\b(status|metadata|meta)\.[A-Za-z]+`)
 
-// Markdown returns the generated part of the reference of the checks.
-func Markdown() string {
+// ChecksMarkdown returns the generated part of the reference of the checks.
+func ChecksMarkdown() string {
 	var table, sections strings.Builder
 	code := func(text string) string { return codeInText.ReplaceAllString(text, "`$0`") }
-	for _, c := range All {
+	for _, c := range checks.All {
 		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", c.ID, c.FailsWhen, cmp.Or(c.Incident, "-"))
 		fmt.Fprintf(&sections, "### %s\n\n%s\n\n- **How it is tried.** %s\n- **The fix.** %s\n\n", c.ID, code(c.Why), code(c.How), code(c.Fix))
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 func startsJob(w *record.Write) bool { return w.Is(record.Jobs) && w.Creates() }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
-	"genstamp.io/genstamp/internal/cli/verify/workloads"
 	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/verify/record"
+	"genstamp.io/genstamp/internal/verify/workloads"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 

@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"genstamp.io/genstamp/internal/cli/verify/checks"
-	"genstamp.io/genstamp/internal/cli/verify/record"
-	"genstamp.io/genstamp/internal/cli/verify/workloads"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/verify/checks"
+	"genstamp.io/genstamp/internal/verify/record"
+	"genstamp.io/genstamp/internal/verify/workloads"
 	"genstamp.io/genstamp/pkg/config"
 )
 

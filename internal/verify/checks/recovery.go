@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 )
 
 // Missing returns those of the deleted objects that are not back. A controller may give the new one another name.

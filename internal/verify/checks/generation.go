@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
+	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/pkg/freshness"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"genstamp.io/genstamp/internal/cli/verify/record"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/pkg/config"
 )
 

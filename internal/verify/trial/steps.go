@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"genstamp.io/genstamp/internal/cli/verify/checks"
-	"genstamp.io/genstamp/internal/cli/verify/record"
-	"genstamp.io/genstamp/internal/cli/verify/workloads"
+	"genstamp.io/genstamp/internal/verify/checks"
+	"genstamp.io/genstamp/internal/verify/record"
+	"genstamp.io/genstamp/internal/verify/workloads"
 )
 
 func (t *trial) create(ctx context.Context) {
