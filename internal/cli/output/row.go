@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Row is one judged object. Its JSON is interface, in audit and in wait.

@@ -4,9 +4,9 @@ import (
 	"io"
 
 	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/release"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // The JSON of status is interface.

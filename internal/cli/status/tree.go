@@ -11,13 +11,13 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const (

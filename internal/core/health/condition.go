@@ -1,6 +1,6 @@
 package health
 
-import "genstamp.io/genstamp/pkg/freshness"
+import "genstamp.io/genstamp/internal/core/health/freshness"
 
 // Conditions returns an object's conditions of a type: the one in status.conditions or, failing
 // that, one for each live entry that has it, such as each parent of a route. One that names no

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // IgnoreKey on an object, with a reason as its value, makes it plain data.

@@ -8,12 +8,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"genstamp.io/genstamp/internal/core/applier"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Parse reads an object that is to be judged. It does all the work that needs the whole object, so that Judge is cheap.

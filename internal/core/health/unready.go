@@ -1,8 +1,8 @@
 package health
 
 import (
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // IsUnready reports whether a controller has seen the present spec, and says that the object is not ready or has failed.

@@ -11,10 +11,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/jsonscan"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Freshness is what pkg/freshness judges an object by. The alias gives the field in Object a name of its own.

@@ -9,9 +9,9 @@ import (
 
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Goal is what every object must reach. The zero value asks for a current status.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Settle is how long a status that names no generation must stand to be believed, unless it is written meanwhile.

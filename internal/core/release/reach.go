@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // seen asks whether the controller has seen the spec, however that went.

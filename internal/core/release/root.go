@@ -6,8 +6,8 @@ import (
 
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Root is a target, with all that a Gate has learned of it.

@@ -6,9 +6,9 @@ import (
 
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Target is an object that was selected. Of its kind, only Group, Version and Kind need be set.

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // outcome is how a deployment ended for one object.
