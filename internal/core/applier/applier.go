@@ -9,6 +9,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/text/glob"
 )
 
 // Status is what an applier says of its work. Its texts are the controller's: not safe to print as they are.
@@ -32,7 +33,12 @@ type Status struct {
 	Blocked string
 	// ChecksHealth says that it has written the objects of Present, and waits or has waited in vain for their health.
 	ChecksHealth bool
+
+	mayOmit []string
 }
+
+// MayOmit reports whether the applier can be told never to create an object of this kind, and lists it all the same.
+func (s *Status) MayOmit(kind string) bool { return glob.Any(s.mayOmit, kind) }
 
 // Listed names an object, which need not exist.
 type Listed struct {
@@ -92,6 +98,7 @@ func Read(kind object.Kind, d *object.Document) *Status {
 		return nil
 	}
 	status := formats[fact.Applier.Format](d)
+	status.mayOmit = fact.Applier.MayOmit
 	if status.Alone != "" {
 		status.Objects = nil
 	}
@@ -103,6 +110,8 @@ type Marks struct {
 	AppliedBy *Listed // the applier that it names, or nil
 	Frozen    bool    // an applier is told not to update it
 	IgnoredBy string  // the kind of applier that is told that its health does not count, or ""
+	// LeftBehind says that its owner keeps it only to go back to, so that neither it nor what it owns counts.
+	LeftBehind bool
 }
 
 // MarksOf reads an object's labels and annotations.
@@ -114,6 +123,9 @@ func MarksOf(labels, annotations map[string]string) (marks Marks) {
 			marks.IgnoredBy = fact.Applier.Kind
 		}
 		marks.AppliedBy = cmp.Or(marks.AppliedBy, namedBy(fact, valueOf))
+	}
+	for _, fact := range catalogue.LeavesBehind.Facts() {
+		marks.LeftBehind = marks.LeftBehind || hasAny(fact.Marks, valueOf)
 	}
 	return marks
 }

@@ -56,6 +56,10 @@ func notReady(reason string) string {
 	return `{type: Ready, status: "False", reason: ` + reason + `, message: "one\ntwo", observedGeneration: 2}`
 }
 
+func artifactFailed(message string) string {
+	return `{type: Ready, status: "False", reason: ArtifactFailed, message: '` + message + `', observedGeneration: 2}`
+}
+
 func fetching(revision string) string {
 	return `{type: Reconciling, status: "True", message: Fetching manifests for revision ` + revision + ` with a timeout of 30s}`
 }
@@ -78,6 +82,10 @@ func TestTheStagesOfAKustomization(t *testing.T) {
 		{"the spec is new", "", strings.Replace(kustomization("a", "a", isUnknown), "observedGeneration: 2", "observedGeneration: 1", 1), "applying a"},
 		{"it is refused", "", kustomization("b", "a", notReady("ReconciliationFailed")), "failed b: ReconciliationFailed: one\ntwo"},
 		{"its path is missing", "", kustomization("a", "a", notReady("ArtifactFailed"), fetching("b")), "failed b: ArtifactFailed: one\ntwo"},
+		{"its artifact is not stored yet", "", kustomization("a", "a", artifactFailed("Source is not ready, artifact not found, retrying in 30s"), fetching("b")),
+			"applying b: ArtifactFailed: Source is not ready, artifact not found, retrying in 30s"},
+		{"its source is not there yet", "", kustomization("", "", artifactFailed(`GitRepository "shop" not found`)),
+			`applying no revision: ArtifactFailed: GitRepository "shop" not found`},
 		{"its health check is cut short", "", kustomization("b", "a", notReady("HealthCheckCanceled")), "applying b: HealthCheckCanceled: one\ntwo"},
 		{"it broke later, and is tried again", "", kustomization("b", "b", isUnknown) + failedRun, "applying b"},
 		{"a failed artifact names its commit", "", kustomization("b", "a", notReady("HealthCheckFailed")) + failedRun, "failed b, commit: HealthCheckFailed: one\ntwo"},
@@ -104,6 +112,10 @@ func TestTheStagesOfAHelmRelease(t *testing.T) {
 	if s := read(t, helmReleases, "", release("1.0.0", first, notReady("SourceNotReady"))); !strings.HasPrefix(s.Blocked, "SourceNotReady") {
 		t.Errorf("without its chart, it waits for %q", s.Blocked)
 	}
+	upgrades := `{type: Reconciling, status: "True", message: "Running 'upgrade' action with timeout of 5m0s"}`
+	if !read(t, helmReleases, "", release("2.0.0", first, isUnknown, upgrades)).ChecksHealth {
+		t.Error("while Helm waits, what it has written gives no cause")
+	}
 	tested := `{version: 2, status: superseded, chartVersion: 2.0.0, testHooks: {smoke: {phase: Failed}}}`
 	for _, c := range []struct{ spec, history, want string }{
 		{"", rolledBack, "failed 2.0.0: its Helm release is failed"},
@@ -125,6 +137,9 @@ func TestTheStagesOfAnApplication(t *testing.T) {
 	operation := func(phase, revision, more string) string {
 		return fmt.Sprintf(`, operationState: {phase: %s, message: why, operation: {sync: {revision: main}}, syncResult: {revision: %s}%s}`, phase, revision, more)
 	}
+	values := func(values string) string { return "source: {helm: {valuesObject: " + values + "}}" }
+	comparedTo := func(source string) string { return "sync: {status: Synced, revision: b, comparedTo: {" + source + "}}" }
+	const notCompared = "applying b: its new sources have not been compared yet"
 	checkStages(t, applications, []stageCase{
 		{"it is new", "", "", "applying no revision: it is not compared yet"},
 		{"the commit changed nothing", "", synced + operation("Succeeded", "a", ""), "applied b"},
@@ -154,6 +169,12 @@ func TestTheStagesOfAnApplication(t *testing.T) {
 			`sync: {status: Synced, revision: b, comparedTo: {source: {path: a}, destination: {namespace: a}}}`, "applying b: its new sources have not been compared yet"},
 		{"the copy of its spec is spelled otherwise", `source: {path: a, chart: "", directory: {recurse: false}}, destination: {name: in-cluster}`,
 			`sync: {status: Synced, revision: b, comparedTo: {source: {path: a, directory: {jsonnet: {}}}, destination: {server: s}}}`, "applied b"},
+		{"a new false in its values", values("{a: 1, b: false}"), comparedTo(values("{a: 1}")), notCompared},
+		{"a new zero in its values", values("{a: 1, b: {c: 0}}"), comparedTo(values("{a: 1}")), notCompared},
+		{"a new empty list in its values", values("{a: 1, b: []}"), comparedTo(values("{a: 1}")), notCompared},
+		{"those values have been compared", values("{b: false, c: 0, d: [], e: null}"), comparedTo(values("{b: false, c: 0, d: []}")), "applied b"},
+		{"its values fail to sync", values("{a: 2}"), comparedTo(values("{a: 2}")) + operation("Failed", "b, "+values("{a: 2}"), ""), "failed b: why"},
+		{"those values were reverted", values("{a: 1}"), comparedTo(values("{a: 1}")) + operation("Failed", "b, "+values("{a: 2}"), ""), "applied b"},
 		{"a sync is requested", "}, operation: {sync: {}", synced + operation("Succeeded", "b", ""), "applying b: a sync has been requested"},
 	})
 	for compared, want := range map[string]bool{`{helm: {values: a}, directory: {jsonnet: {}}}`: true, `{helm: {values: b}}`: false, `null`: false} {
@@ -231,6 +252,8 @@ func TestMarks(t *testing.T) {
 		{map[string]string{"kustomize.toolkit.fluxcd.io/reconcile": "disabled"}, nil, "frozen"},
 		{nil, map[string]string{"kustomize.toolkit.fluxcd.io/ssa": "Merge"}, ""},
 		{nil, map[string]string{"argocd.argoproj.io/ignore-healthcheck": "true"}, "ignored"},
+		{map[string]string{"serving.knative.dev/routingState": "reserve"}, nil, "left behind"},
+		{map[string]string{"serving.knative.dev/routingState": "active"}, nil, ""},
 	} {
 		got := ""
 		switch marks := MarksOf(c.labels, c.annotations); {
@@ -240,6 +263,8 @@ func TestMarks(t *testing.T) {
 			got = "frozen"
 		case marks.IgnoredBy == "Application":
 			got = "ignored"
+		case marks.LeftBehind:
+			got = "left behind"
 		}
 		if got != c.want {
 			t.Errorf("%v %v: got %q, want %q", c.labels, c.annotations, got, c.want)
@@ -254,12 +279,15 @@ func TestRevisions(t *testing.T) {
 			[]Revision{commit, "0123456", "0123456789ABC", "sha1:" + commit, "main@sha1:" + commit, "main@sha1:0123456"},
 			[]Revision{"main", "1234567", commit + "8", "dev@sha1:" + commit},
 		},
-		"feature/x/" + commit:  {[]Revision{commit}, []Revision{"x"}},
-		commit:                 {[]Revision{"0123456", "main@sha1:" + commit}, []Revision{"HEAD"}},
-		"1.4.0":                {[]Revision{"1.4.0"}, []Revision{"1.4", "1.4.01"}},
-		"1.4.0+0123456789ab":   {[]Revision{"1.4.0", commit, "0123456", "sha256:" + commit}, []Revision{"1.4.0+fedcba987654", "1.5.0+0123456789ab"}},
-		"1.4.0+0123456789ab.3": {[]Revision{"1.4.0", commit, "0123456", "1.4.0+0123456789ab.3"}, []Revision{"1.5.0", "fedcba9"}},
-		"":                     {nil, []Revision{commit}},
+		"feature/x/" + commit:      {[]Revision{commit}, []Revision{"x"}},
+		commit:                     {[]Revision{"0123456", "main@sha1:" + commit}, []Revision{"HEAD"}},
+		"1.4.0":                    {[]Revision{"1.4.0"}, []Revision{"1.4", "1.4.01"}},
+		"1.4.0+0123456789ab":       {[]Revision{"1.4.0", commit, "0123456", "sha256:" + commit}, []Revision{"1.4.0+fedcba987654", "1.5.0+0123456789ab"}},
+		"1.16.0+0123456789ab":      {[]Revision{"v1.16.0", "v1.16.0+0123456789ab"}, []Revision{"v1.16", "vv1.16.0"}},
+		"v1.16.0":                  {[]Revision{"v1.16.0", "1.16.0"}, []Revision{"v1.16.1"}},
+		"v1.16.0@sha256:" + commit: {[]Revision{"v1.16.0", "1.16.0", "v1.16.0@sha256:0123456", commit}, []Revision{"1.17.0@sha256:" + commit}},
+		"1.4.0+0123456789ab.3":     {[]Revision{"1.4.0", commit, "0123456", "1.4.0+0123456789ab.3"}, []Revision{"1.5.0", "fedcba9"}},
+		"":                         {nil, []Revision{commit}},
 	} {
 		for _, wanted := range slices.Concat(c.matches, c.others) {
 			if got := wanted.Matches(revision); got != slices.Contains(c.matches, wanted) {

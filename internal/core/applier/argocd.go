@@ -74,6 +74,8 @@ type applicationStatus struct {
 	Conditions     []condition     `json:"conditions"`
 	OperationState argoOperation   `json:"operationState"`
 	History        []argoRevisions `json:"history"` // of syncs that succeeded, oldest first
+
+	syncedOtherSources bool // its last sync was of other values or paths than the spec has now
 }
 
 func readApplication(d *object.Document) *Status {
@@ -86,6 +88,7 @@ func readApplication(d *object.Document) *Status {
 	}
 
 	compared := compareWithSpec(d)
+	a.syncedOtherSources = compareSources(d.Spec, at(d, "status.operationState.syncResult")) == anOlderOne
 	s := &Status{Sources: map[string]string{}, RepeatsSpec: compared == theSame}
 	s.Suspended, _ = strconv.ParseBool(d.Metadata.Annotations[skipReconcileKey])
 	switch {
@@ -135,10 +138,10 @@ func isSyncRequested(d *object.Document) bool {
 }
 
 // stage goes by status.sync. An application that a commit leaves unchanged runs no sync,
-// so the operation counts only while it runs, or when it is about the present revisions.
+// so the operation counts only while it runs, or when it is about the present sources and revisions.
 func (a applicationStatus) stage(spec applicationSpec, compared comparison, requested bool) (Stage, string) {
 	operation := a.OperationState.attempt()
-	aboutPresent := a.OperationState.Phase != "" && slices.Equal(operation.Revisions, a.Sync.all())
+	aboutPresent := a.OperationState.Phase != "" && !a.syncedOtherSources && slices.Equal(operation.Revisions, a.Sync.all())
 	sources := a.Sync.ComparedTo.all()
 	switch problem := a.problem(); {
 	case compared == anOlderOne, len(sources) > 0 && len(spec.all()) > 0 && !slices.Equal(sources, spec.all()):

@@ -20,59 +20,67 @@ const (
 	anOlderOne
 )
 
-// compareWithSpec compares whole sources, with their Helm values and the like.
+// compareWithSpec holds the spec against the copy that Argo CD made when it last compared.
 func compareWithSpec(d *object.Document) comparison {
-	type sources struct {
-		Source      object.Raw `json:"source"`
-		Sources     object.Raw `json:"sources"`
-		Destination *struct {
-			Namespace string `json:"namespace"` // Argo CD fills in the server or its name
-		} `json:"destination"`
+	const copied = "status.sync.comparedTo"
+	sources := compareSources(d.Spec, at(d, copied))
+	// Of a destination, Argo CD fills in the server or its name.
+	moved := at(d, copied+".destination") != nil && at(d, "spec.destination") != nil &&
+		textAt(d, copied+".destination.namespace") != textAt(d, "spec.destination.namespace")
+	if sources == theSame && moved {
+		return anOlderOne
 	}
-	var spec sources
-	var status struct {
-		Sync struct {
-			ComparedTo sources `json:"comparedTo"`
-		} `json:"sync"`
+	return sources
+}
+
+// compareSources compares whole sources, with their Helm values and the like.
+func compareSources(spec, copied object.Raw) comparison {
+	var inSpec, inCopy struct {
+		Source  object.Raw `json:"source"`
+		Sources object.Raw `json:"sources"`
 	}
-	d.Spec.Into(&spec)
-	d.Status.Into(&status)
-	wanted, compared := spec.Sources, status.Sync.ComparedTo.Sources
+	spec.Into(&inSpec)
+	copied.Into(&inCopy)
+	wanted, compared := inSpec.Sources, inCopy.Sources
 	if wanted == nil {
-		wanted, compared = spec.Source, status.Sync.ComparedTo.Source
+		wanted, compared = inSpec.Source, inCopy.Source
 	}
-	from, to := status.Sync.ComparedTo.Destination, spec.Destination
 	switch {
 	case wanted == nil || compared == nil:
 		return notStated
-	case !maps.Equal(settingsOf(wanted), settingsOf(compared)), from != nil && to != nil && *from != *to:
+	case !maps.Equal(settingsOf(wanted), settingsOf(compared)):
 		return anOlderOne
 	}
 	return theSame
 }
 
-// settingsOf returns each value that is not zero, by its path. Argo CD's copy drops such as recurse: false, and adds empty objects.
+// settingsOf returns each value by its path. Argo CD's copy drops zeros such as recurse: false, and adds empty objects.
+// It keeps Helm's values as they are, but for null, which its patch takes for a deletion.
 func settingsOf(source object.Raw) map[string]string {
 	settings, r := map[string]string{}, jsonscan.NewReader(source)
-	var read func(path string)
-	read = func(path string) {
+	var read func(path string, inValues bool)
+	read = func(path string, inValues bool) {
 		switch r.Peek() {
 		case jsontext.KindBeginObject:
 			for name := range r.Members() {
-				read(fmt.Sprintf("%s.%q", path, name))
+				read(fmt.Sprintf("%s.%q", path, name), inValues || string(name) == "valuesObject")
 			}
 		case jsontext.KindBeginArray:
 			i := 0
 			for range r.Elements() {
-				read(fmt.Sprint(path, ".", i))
+				read(fmt.Sprint(path, ".", i), inValues)
 				i++
 			}
+			if inValues {
+				settings[path] = "a list"
+			}
 		default:
-			if value := string(r.Raw()); !slices.Contains([]string{`""`, "0", "false", "null"}, value) {
+			value := string(r.Raw())
+			if value != "null" && (inValues || !slices.Contains([]string{`""`, "0", "false"}, value)) {
 				settings[path] = value
 			}
 		}
 	}
-	read("")
+	read("", false)
 	return settings
 }

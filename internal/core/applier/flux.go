@@ -32,10 +32,19 @@ type condition struct {
 	Reason             string `json:"reason"`
 	Message            string `json:"message"`
 	ObservedGeneration int64  `json:"observedGeneration"`
+
+	Changed object.Time `json:"lastTransitionTime"`
+	Updated object.Time `json:"lastUpdateTime"`
 }
 
 // waitingReasons make Ready false although nothing has been tried and failed.
 var waitingReasons = []string{"DependencyNotReady", "HealthCheckCanceled", "SourceNotReady"}
+
+// isWaiting also takes in a source or an artifact that is not there yet, which has the reason of a path that is missing.
+func (c condition) isWaiting() bool {
+	notYet := strings.Contains(c.Message, "artifact not found") || strings.HasSuffix(c.Message, `" not found`)
+	return slices.Contains(waitingReasons, c.Reason) || c.Reason == "ArtifactFailed" && notYet
+}
 
 func (c condition) String() string { return strings.TrimPrefix(c.Reason+": "+c.Message, ": ") }
 
@@ -51,7 +60,7 @@ func (f fluxStatus) condition(conditionType string) condition {
 func (f fluxStatus) hasFailed(generation int64) bool {
 	ready := f.condition("Ready")
 	isOld := ready.ObservedGeneration != 0 && ready.ObservedGeneration < generation
-	return ready.Status == "False" && !isOld && !slices.Contains(waitingReasons, ready.Reason)
+	return ready.Status == "False" && !isOld && !ready.isWaiting()
 }
 
 // obstacle says what an applier waits for, such as its source, where nothing has failed.

@@ -2,6 +2,7 @@ package applier
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type helmSnapshot struct {
 		Phase string `json:"phase"`
 	} `json:"testHooks"`
 }
+
+var helmAtWork = regexp.MustCompile(`^Running '(install|upgrade)' action`)
 
 func readHelmRelease(d *object.Document) *Status {
 	var spec struct {
@@ -58,7 +61,8 @@ func readHelmRelease(d *object.Document) *Status {
 	}
 	s.Blocked = h.obstacle(s.Present.Stage)
 	// Helm waits for what it has written, and its error says only that time ran out.
-	s.ChecksHealth = s.Present.Stage != Applied && version == latest.ChartVersion && latest.Status == "failed"
+	waitedInVain := version == latest.ChartVersion && latest.Status == "failed"
+	s.ChecksHealth = s.Present.Stage != Applied && (waitedInVain || helmAtWork.MatchString(s.Present.Message))
 	return s
 }
 

@@ -13,7 +13,9 @@ type kustomizationStatus struct {
 	LastAppliedRevision       string `json:"lastAppliedRevision"`
 	LastAppliedOriginRevision string `json:"lastAppliedOriginRevision"`
 	History                   []struct {
-		Result   string `json:"lastReconciledStatus"`
+		Result   string      `json:"lastReconciledStatus"`
+		Ended    object.Time `json:"lastReconciled"`
+		Took     string      `json:"lastReconciledDuration"`
 		Metadata struct {
 			Revision       string `json:"revision"`
 			OriginRevision string `json:"originRevision"`

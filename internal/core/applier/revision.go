@@ -3,6 +3,7 @@ package applier
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,6 +28,10 @@ func ParseRevision(text string) (Revision, error) {
 
 // Matches reports whether r names a revision such as main@sha1:<commit>, sha256:<digest> or 1.4.0+<start of either>.
 func (r Revision) Matches(revision string) bool {
+	r, revision = Revision(withoutV(string(r))), withoutV(revision)
+	if tag, _, _ := strings.Cut(revision, "@"); string(r) == tag && isVersion(tag) {
+		return true
+	}
 	version, build, hasBuild := strings.Cut(revision, "+")
 	build, _, _ = strings.Cut(build, ".") // Flux adds a generation where a chart has values files.
 	if string(r) == revision || string(r) == version && isHex(build) {
@@ -54,6 +59,18 @@ func splitRevision(revision string) (ref, hash string) {
 		ref = ref[:max(strings.LastIndex(ref, "@"), 0)]
 	}
 	return ref, hash
+}
+
+var versionStart = regexp.MustCompile(`^v?\d+\.\d+`)
+
+func isVersion(text string) bool { return versionStart.MatchString(text) }
+
+// withoutV spells a version as Helm does.
+func withoutV(revision string) string {
+	if isVersion(revision) {
+		return strings.TrimPrefix(revision, "v")
+	}
+	return revision
 }
 
 func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }

@@ -31,6 +31,8 @@ type Fact struct {
 	Profile  Profile  `yaml:"profile"`
 	Pause    Pause    `yaml:"pause"`
 	Applier  *Applier `yaml:"applier"`
+	Inputs   []Input  `yaml:"inputs"`
+	Marks    Marks    `yaml:"marks"`
 	Note     string   `yaml:"note"`
 	Source   Source   `yaml:"source"`
 
@@ -67,6 +69,8 @@ type Applier struct {
 
 	FrozenBy  Marks `yaml:"frozenBy"`  // an object with one of these is not updated
 	IgnoredBy Marks `yaml:"ignoredBy"` // the health of an object with one of these does not count
+
+	MayOmit []string `yaml:"mayOmit"` // globs of the kinds that it can be told to list and never create
 }
 
 // Marks are labels or annotations, each with the values that turn it on.

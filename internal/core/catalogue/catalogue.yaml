@@ -132,6 +132,12 @@
       profile: {observed: "status.?observedGeneration"}
       note: "It writes the generation as a string."
       source: {repository: argoproj/argo-rollouts, commit: 9f8d111d8f8e3e88b6d7f8bbdf62fd3cd863ef9d, path: rollout/sync.go}
+    - fact: reads-inputs
+      kinds: ["rollouts.argoproj.io"]
+      inputs:
+        - {ref: spec.workloadRef, group: apps, kinds: [Deployment], by: generation, taken: status.workloadObservedGeneration}
+      note: With a workloadRef, its pod template is that of another workload.
+      source: {repository: argoproj/argo-rollouts, commit: 9f8d111d8f8e3e88b6d7f8bbdf62fd3cd863ef9d, path: rollout/templateref.go}
 
 - project: Argo Workflows
   facts:
@@ -415,6 +421,13 @@
       users: ["system:serviceaccount:*:flagger", "system:serviceaccount:*:*-flagger"]
       note: "It rewrites a VirtualService whose annotations differ from its own, which resets the weights, and sets no owner on one that already existed or is in another cluster."
       source: {repository: fluxcd/flagger, commit: 15bd6ad555e6c935da55f0ab95977be74c149bd6, path: pkg/router/istio.go}
+    - fact: reads-inputs
+      kinds: ["canaries.flagger.app"]
+      inputs:
+        - {ref: spec.targetRef, group: apps, kinds: [Deployment, DaemonSet], by: time, interval: spec.analysis.interval, defaultInterval: 1m}
+        - {keys: status.trackedConfigs, kinds: [ConfigMap, Secret], by: time, interval: spec.analysis.interval, defaultInterval: 1m}
+      note: It looks at its target, and at the configuration that the target mounts, once in each interval.
+      source: {repository: fluxcd/flagger, commit: 15bd6ad555e6c935da55f0ab95977be74c149bd6, path: pkg/controller/scheduler.go}
 
 - project: Flink Kubernetes operator
   facts:
@@ -450,6 +463,7 @@
         nameKey: kustomize.toolkit.fluxcd.io/name
         namespaceKey: kustomize.toolkit.fluxcd.io/namespace
         frozenBy: {kustomize.toolkit.fluxcd.io/ssa: [IfNotPresent, Ignore], kustomize.toolkit.fluxcd.io/reconcile: [disabled]}
+        mayOmit: ["*"]
       note: status.inventory has what it last applied. It is Ready without a look at their health, unless its spec asks for one.
       source: {repository: fluxcd/kustomize-controller, commit: 186fb3b29138ce82ff61ba1a9370b96a3dd598fe, path: internal/controller/kustomization_controller.go}
     - fact: applies-objects
@@ -459,6 +473,7 @@
         format: helmrelease
         nameKey: helm.toolkit.fluxcd.io/name
         namespaceKey: helm.toolkit.fluxcd.io/namespace
+        mayOmit: [CustomResourceDefinition]
       note: In newer versions, status.inventory has the Helm release's objects without its hooks.
       source: {repository: fluxcd/helm-controller, commit: 0f61a8607a62be64638f2f912d9487e653960a6e, path: internal/inventory/inventory.go}
     - fact: plain-data
@@ -466,6 +481,49 @@
       profile: {ignore: "spec.?type.orValue('') == 'oci'"}
       note: "A HelmRepository of type oci is a static object, which is not reconciled."
       source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: internal/controller/helmrepository_controller.go}
+    - fact: reads-inputs
+      kinds: ["kustomizations.kustomize.toolkit.fluxcd.io"]
+      inputs:
+        - {ref: spec.sourceRef, group: source.toolkit.fluxcd.io, kinds: [GitRepository, OCIRepository, Bucket, ExternalArtifact], by: revision}
+        - &fluxValues
+          ref: spec.postBuild.substituteFrom
+          kinds: [ConfigMap, Secret]
+          by: time
+          interval: spec.interval
+          watchedBy: {reconcile.fluxcd.io/watch: [Enabled]}
+          hint: "flux reconcile makes it look now, and the label reconcile.fluxcd.io/watch=Enabled on the ConfigMap at each change"
+      note: It follows its source at once, and its variables at its next run.
+      source: {repository: fluxcd/kustomize-controller, commit: 186fb3b29138ce82ff61ba1a9370b96a3dd598fe, path: internal/controller/kustomization_indexers.go}
+    - fact: reads-inputs
+      kinds: ["helmreleases.helm.toolkit.fluxcd.io"]
+      inputs:
+        - {ref: spec.chartRef, group: source.toolkit.fluxcd.io, kinds: [OCIRepository, HelmChart, ExternalArtifact], by: revision}
+        - {ref: status.helmChart, group: source.toolkit.fluxcd.io, kinds: [HelmChart], by: revision}
+        - {<<: *fluxValues, ref: spec.valuesFrom}
+      note: It follows its chart at once, and its values at its next run.
+      source: {repository: fluxcd/helm-controller, commit: 0f61a8607a62be64638f2f912d9487e653960a6e, path: internal/controller/helmrelease_controller.go}
+    - fact: reads-inputs
+      kinds: ["helmcharts.source.toolkit.fluxcd.io"]
+      inputs:
+        - {ref: spec.sourceRef, group: source.toolkit.fluxcd.io, kinds: [GitRepository, Bucket], by: revision, taken: status.observedSourceArtifactRevision}
+      note: It records the revision of its source before it builds the chart.
+      source: {repository: fluxcd/source-controller, commit: 39b711b111fa906c3db0a424e252a5d12e48646d, path: internal/controller/helmchart_controller.go}
+    - fact: reads-inputs
+      kinds: ["externalartifacts.source.toolkit.fluxcd.io"]
+      inputs:
+        - {ref: spec.sourceRef, group: source.extensions.fluxcd.io, kinds: [ArtifactGenerator], by: readiness}
+      note: An ArtifactGenerator writes its artifacts before it is Ready. Their revision changes only with their content.
+      source: {repository: fluxcd/source-watcher, commit: 825fa15baf96858578d8dd0ed3c75ff7a75f01ce, path: internal/controller/artifactgenerator_controller.go}
+    - fact: reads-inputs
+      kinds: ["artifactgenerators.source.extensions.fluxcd.io"]
+      inputs:
+        - ref: spec.sources
+          group: source.toolkit.fluxcd.io
+          kinds: [GitRepository, OCIRepository, Bucket, HelmChart, ExternalArtifact]
+          by: digest
+          taken: status.observedSourcesDigest
+      note: Its status has one digest over the artifacts that it last built from.
+      source: {repository: fluxcd/source-watcher, commit: 825fa15baf96858578d8dd0ed3c75ff7a75f01ce, path: api/v1beta1/observed_source.go}
 
 - project: GalleyBytes terraform-operator
   facts:
@@ -688,6 +746,11 @@
       kinds: ["revisions.serving.knative.dev"]
       note: "A Revision, which a Configuration normally owns, passes its annotations to its Deployment's pod template."
       source: {repository: knative/serving, commit: 98e5ef90aa7033797aa0a61ef97f3ff7e49a3944, path: pkg/reconciler/revision/resources/meta.go}
+    - fact: leaves-behind
+      kinds: ["revisions.serving.knative.dev"]
+      marks: {serving.knative.dev/routingState: [reserve]}
+      note: A Revision that no Route names any more is kept in reserve, ready or not.
+      source: {repository: knative/serving, commit: 98e5ef90aa7033797aa0a61ef97f3ff7e49a3944, path: pkg/reconciler/labeler/accessors.go}
 
 - project: KServe
   facts:

@@ -56,6 +56,8 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 				"webhooks": {len(f.Webhooks) > 0, f.Trait == AcceptsUnknownFields, true},
 				"profile":  {f.Profile != Profile{}, f.Trait == PlainData || f.Trait == GenerationElsewhere, false},
 				"applier":  {f.Applier != nil, f.Trait == AppliesObjects, false},
+				"inputs":   {len(f.Inputs) > 0, f.Trait == ReadsInputs, false},
+				"marks":    {len(f.Marks) > 0, f.Trait == LeavesBehind, false},
 				"pause":    {f.Pause.Annotation != "", f.Trait == PausesByAnnotation, false},
 			} {
 				switch {

@@ -19,6 +19,8 @@ const (
 	GenerationElsewhere    Trait = "names-generation-elsewhere"
 	PausesByAnnotation     Trait = "pauses-by-annotation"
 	AppliesObjects         Trait = "applies-objects"
+	ReadsInputs            Trait = "reads-inputs"
+	LeavesBehind           Trait = "leaves-behind"
 )
 
 // HoldsNoKey is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
@@ -59,6 +61,10 @@ var Meanings = []Meaning{
 		"An object of any kind with this annotation is `suspended`."},
 	{AppliesObjects, "Lists what it applied",
 		"These kinds are [appliers](wait.md#appliers): `wait` and `status` follow them to the objects that they list."},
+	{ReadsInputs, "Reads what its spec points at",
+		"These kinds are current only once they have caught up with their [inputs](wait.md#appliers)."},
+	{LeavesBehind, "Keeps old revisions",
+		"An owned object with this label does not count towards a release, nor does what it owns."},
 	{KeepsAnnotations, "Keeps annotations out of pod templates",
 		"With the project's default settings the stamp is harmless, so these kinds are stamped under `scope: known` too. " +
 			"Each is named, since a later version or another project may add a kind to the group."},
