@@ -35,7 +35,7 @@ lint: tools .tools/lint/installed ## Run go vet, golangci-lint and helm lint.
 	.tools/cluster/bin/helm lint --strict deploy/helm
 
 bench: tools .tools/opa/installed ## Measure the three programs beside their peers. BENCH picks benchmarks by name.
-	cd test && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -p=1 ./bench ./status ./doctor ./verify
+	cd test && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -p=1 ./bench ./audit ./wait ./status ./monitor ./doctor ./verify
 	go test -run='^$$' -bench='$(BENCH)' -benchtime=3x ./cmd/genstamp
 
 # By default the fuzzer spends up to a minute shrinking each new input, and tries no others meanwhile.

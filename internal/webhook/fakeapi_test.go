@@ -28,7 +28,7 @@ import (
 const ownName = "genstamp"
 
 // fakeAPI lists CRDs and takes patches of one mutating configuration. It serves no watch: a test
-// tells each replica of a change, as late as it likes. test/faults has the same on a real API server.
+// tells each replica of a change, as late as it likes. test/chart has the same on a real API server.
 type fakeAPI struct {
 	url string
 

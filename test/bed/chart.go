@@ -32,6 +32,19 @@ func (b *Bed) Helm(stdin string, args ...string) Result {
 	return Run(cmd)
 }
 
+// requiredValues is the file with the values of the README's install. Render and Install start from them.
+var requiredValues = Root("test", "bed", "values.yaml")
+
+// Render runs `helm template` on the repository's chart, with more values as YAML. It needs no cluster.
+func Render(values string, flags ...string) Result {
+	cmd := exec.Command(Tool("helm"), append([]string{
+		"template", Release, Root("deploy", "helm"), "--namespace", Namespace, "--skip-tests",
+		"--values", requiredValues, "--values=-",
+	}, flags...)...)
+	cmd.Stdin = strings.NewReader(values)
+	return Run(cmd)
+}
+
 // Install installs or upgrades the chart with these values, given as YAML, and waits until only
 // its pods answer.
 func (b *Bed) Install(values string) error {
@@ -58,9 +71,12 @@ func (b *Bed) InstallNoWait(values string, flags ...string) error {
 	if err := WriteFiles(b.Dir, map[string][]byte{"values.yaml": []byte(base)}); err != nil {
 		return err
 	}
-	return b.Helm(values, append([]string{
-		"upgrade", "--install", Release, cmp.Or(b.Chart, Root("deploy", "helm")), "--values=" + filepath.Join(b.Dir, "values.yaml"), "--values=-", "--reset-values",
-	}, flags...)...).Err()
+	args := []string{"upgrade", "--install", Release, cmp.Or(b.Chart, Root("deploy", "helm")), "--reset-values"}
+	if b.Chart == "" {
+		args = append(args, "--values="+requiredValues)
+	}
+	args = append(args, "--values="+filepath.Join(b.Dir, "values.yaml"), "--values=-")
+	return b.Helm(values, append(args, flags...)...).Err()
 }
 
 // IsHelm3 is true under `make test-oldest`.

@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // New starts a bed that ends with the test.
@@ -70,4 +74,20 @@ func Must(t testing.TB, err error) {
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
 	Must(t, Poll(check))
+}
+
+// NewNamespace creates a namespace for one test, and returns its name.
+func (b *Bed) NewNamespace(t testing.TB) string {
+	t.Helper()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
+	Must(t, b.Client.Create(t.Context(), namespace))
+	return namespace.Name
+}
+
+// TempFile writes a file that is removed with the test, and returns its path.
+func TempFile(t testing.TB, name, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	Must(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
 }

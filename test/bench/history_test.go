@@ -16,7 +16,7 @@ func BenchmarkHistory(b *testing.B) {
 	const length, rounds, limit = 5, 30, 1.15
 	const entry = `{"id":"3b1f2c9e-6d54-5a07-9c1e-2f8a7b6c5d4e","generation":7,"deployedBy":"system:serviceaccount:ci:deployer"}`
 	full := "[" + strings.Join(slices.Repeat([]string{entry}, length), ",") + "]"
-	off, on := startGenstamp(b), startGenstampWith(b, fmt.Sprint("--set=config.stamp.history=", length))
+	off, on := startGenstampWith(b, "--set=config.stamp.history=0"), startGenstamp(b)
 
 	row := table(b, "case\tCPU µs, off\tCPU µs, on\ton / off")
 	for _, c := range []struct{ bytes, perRound int }{{2_000, 500}, {50_000, 100}} {

@@ -114,7 +114,7 @@ func BenchmarkLatency(b *testing.B) {
 }
 
 func setUpAdmissions(b *testing.B, cluster *bed.Bed) {
-	bed.Must(b, cluster.Install("{registration: dynamic, stampWebhook: {objectSelector: {matchLabels: {admission: genstamp}}}}"))
+	bed.Must(b, cluster.Install("{stampWebhook: {objectSelector: {matchLabels: {admission: genstamp}}}}"))
 	bed.Must(b, cluster.Kubectl("", "patch", "validatingwebhookconfiguration", bed.Release, "--type=json",
 		`--patch=[{"op": "add", "path": "/webhooks/0/objectSelector", "value": {"matchLabels": {"admission": "genstamp"}}}]`).Err())
 	bed.Must(b, cluster.Kubectl("", "create", "-f", "peer/native.yaml").Err())

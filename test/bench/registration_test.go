@@ -20,7 +20,7 @@ import (
 // BenchmarkRegistration measures the two moments at which dynamic rules lag.
 func BenchmarkRegistration(b *testing.B) {
 	cluster := bed.New(b, bed.Options{})
-	bed.Must(b, cluster.Install("registration: dynamic"))
+	bed.Must(b, cluster.Install(""))
 	row := table(b, "moment\ttimes\tfirst writes unstamped\tp50\tlongest")
 
 	// The objects are applied, because the API server holds a POST for 2 s after a CRD is established.
@@ -52,8 +52,8 @@ func BenchmarkRegistration(b *testing.B) {
 
 	var gaps []time.Duration
 	for range 5 {
-		bed.Must(b, cluster.Install(""))
-		gaps = append(gaps, timeWithoutRules(b, cluster, func() error { return cluster.Install("registration: dynamic") }))
+		bed.Must(b, cluster.Install("registration: static"))
+		gaps = append(gaps, timeWithoutRules(b, cluster, func() error { return cluster.Install("") }))
 	}
 	row("the switch to dynamic, without rules\t%d\t\t%s\t%s", len(gaps), percentile(gaps, 50).Round(time.Millisecond), slices.Max(gaps).Round(time.Millisecond))
 }

@@ -46,8 +46,7 @@ func chartMemoryLimit(b *testing.B) int64 {
 func startGenstamp(b *testing.B) contender { return startGenstampWith(b) }
 
 func startGenstampWith(b *testing.B, helmFlags ...string) contender {
-	template := []string{"template", bed.Root("deploy", "helm"), "--show-only=templates/configmap.yaml"}
-	rendered := bed.Run(exec.Command(bed.Tool("helm"), append(template, helmFlags...)...))
+	rendered := bed.Render("", append(helmFlags, "--show-only=templates/configmap.yaml")...)
 	bed.Must(b, rendered.Err())
 	var configMap struct{ Data map[string]string }
 	bed.Must(b, yaml.Unmarshal([]byte(rendered.Stdout), &configMap))

@@ -16,7 +16,7 @@ import (
 	"genstamp.io/genstamp/test/bed"
 )
 
-const onlyCRDWebhook = "replicas: 1\nstampWebhook: {enabled: false}\n"
+const onlyCRDWebhook = "replicas: 1\nownGroups: []\nstampWebhook: {enabled: false}\n"
 
 // noBypass sends every CRD to the webhook, as a check of files knows nothing of the chart's bypass list.
 const noBypass = onlyCRDWebhook + "platformDefaults: {bypass: []}\n"
@@ -51,7 +51,7 @@ func TestCheckAgainstRealClusters(t *testing.T) {
 			t.Parallel()
 			old, next := upgrades()
 			bed.Must(t, b.Kubectl(old, "create", "-f", "-").Err())
-			bed.Must(t, b.Install(noBypass))
+			bed.Must(t, b.Install(noBypass+"config: {crds: {level: deny}}"))
 			t.Run("an upgrade is judged as the webhook judges it", func(t *testing.T) { againstAgreesWithDryRun(t, b, old, next) })
 			t.Run("a fix keeps a free-form status", func(t *testing.T) { fixKeepsFreeFormStatus(t, b) })
 			t.Run("the subresource breaks some schemas", func(t *testing.T) { subresourceWouldBreak(t, b) })

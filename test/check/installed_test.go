@@ -24,7 +24,7 @@ subjects: [{kind: User, name: reader}]
 
 func installedSettingsCount(t *testing.T, b *bed.Bed) {
 	bed.Must(t, b.Install(noBypass+`crdWebhook: {bypass: ["*.bypassed.example", exact.example]}
-config: {crds: {overrides: [{match: ["*.lenient.example"], level: warn}]}}`))
+config: {crds: {level: deny, overrides: [{match: ["*.lenient.example"], level: warn}]}}`))
 	bed.Must(t, b.Kubectl(readerOfCRDs, "create", "-f", "-").Err())
 	var crds string
 	for _, group := range []string{"a.bypassed.example", "bypassed.example", "exact.example", "lenient.example"} {

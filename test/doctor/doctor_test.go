@@ -185,12 +185,12 @@ func (s *story) withFewRights(t *testing.T) {
 	}
 }
 
-// install adds what doctor has no view on, and stays at scope all.
+// install adds what doctor has no view on.
 func (s *story) install(t *testing.T) {
 	t.Helper()
 	values := strings.Replace(s.values, "\nmonitor:\n", "\nmonitor:\n  enabled: true\n", 1)
 	values = strings.Replace(values, "\n  stamp:\n", "\n  stamp:\n    skipUsers: [skipped]\n", 1)
-	values = strings.Replace(values, "\nownGroups: []\n", "\n", 1)
+	values = strings.Replace(values, "\nownGroups: []\n", "\nownGroups: [plain.example, copier.example, policy.example, webhook.example]\n", 1)
 	bed.Must(t, s.Install(values+"replicas: 1\n"))
 }
 

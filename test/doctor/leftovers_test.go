@@ -25,7 +25,7 @@ const (
 	network  fixture.Kind = "networks.ours.example"  // one object is Terraform's
 )
 
-const scopeAll = "replicas: 1\nregistration: dynamic\nconfig: {crds: {level: warn}, stamp: {history: 5}}\n"
+const scopeAll = "replicas: 1\nownGroups: null\nregistration: dynamic\nconfig: {crds: {level: warn}, stamp: {history: 5}}\n"
 
 // A cluster goes from no genstamp to scope all, then to own groups, and back to none. Each step needs those before it.
 func TestOwnGroupsAndLeftovers(t *testing.T) {

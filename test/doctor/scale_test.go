@@ -51,6 +51,6 @@ func BenchmarkDoctor(b *testing.B) {
 		}
 	}
 	b.Run("before-install", measure)
-	bed.Must(b, cluster.Install("replicas: 1"))
+	bed.Must(b, cluster.Install("{replicas: 1, ownGroups: [example]}"))
 	b.Run("installed", measure)
 }

@@ -1,177 +1,92 @@
 package status
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"genstamp.io/genstamp/test/bed"
+	"genstamp.io/genstamp/test/fixture/live"
 )
 
 const (
-	scaleKinds = 20
-	scaleGroup = "scale.bare.example"
-
-	auditMegabytes   = 100
-	monitorMegabytes = 150
+	releaseSize     = 20
+	statusMegabytes = 100
 )
 
-// BenchmarkScale audits and monitors 1,000 and then 10,000 objects, beside kubectl get -o json over
-// the same kinds. Run it alone, with -run='^$' -benchtime=1x.
-func BenchmarkScale(b *testing.B) {
-	f := fleet{namespace: newNamespace(b), planted: map[string]string{}}
-	for i := range scaleKinds {
-		f.kinds = append(f.kinds, kind{name: fmt.Sprintf("Kind%dx", i), group: scaleGroup, status: goodStatus}.install(b))
-	}
-	var runs []scaleRun
-	for _, size := range []int{1000, 10000} {
-		f.grow(b, size)
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			var run scaleRun
+// BenchmarkStatus finds one release among other objects, beside kubectl get -o json over their kinds.
+// Only the larger size is held to a goal: at the smaller, most of the time goes on the built-in kinds,
+// which kubectl is not asked for. Run it alone, with -run='^$' -benchtime=1x.
+func BenchmarkStatus(b *testing.B) {
+	for _, size := range []struct{ objects, kinds int }{{200, 10}, {10_000, 100}} {
+		b.Run(fmt.Sprintf("%d-of-%d-kinds", size.objects, size.kinds), func(b *testing.B) {
+			namespace := cluster.NewNamespace(b)
+			resources, release := hideRelease(b, namespace, size.objects, size.kinds)
+			var status, kubectl bed.Usage
 			for b.Loop() {
-				run = f.measure(b)
+				const rounds = 3
+				status, kubectl = bed.Usage{}, bed.Usage{}
+				for round := range rounds + 1 {
+					ours := cluster.Measure(b, bed.Binary("genstamp"), 0, "status", "release-118", "-n", namespace, "-o", "json")
+					theirs := cluster.Measure(b, bed.Tool("kubectl"), 0, "get", strings.Join(resources, ","), "-n", namespace, "-o", "json")
+					if found := live.Audited(b, bed.Result{Stdout: ours.Output}); !maps.Equal(found, release) {
+						b.Fatalf("status found\n%v\nwant\n%v", found, release)
+					}
+					if round > 0 { // The first fills kubectl's discovery cache.
+						status.AddShare(ours, rounds)
+						kubectl.AddShare(theirs, rounds)
+					}
+				}
 			}
-			run.report(b)
-			runs = append(runs, run)
+			for unit, value := range map[string]float64{
+				"ns/op": 0, "status/kubectl": status.Elapsed.Seconds() / kubectl.Elapsed.Seconds(),
+				"status-s": status.Elapsed.Seconds(), "status-cpu-s": status.CPU.Seconds(), "status-MB": status.Megabytes,
+				"kubectl-s": kubectl.Elapsed.Seconds(), "kubectl-cpu-s": kubectl.CPU.Seconds(), "kubectl-MB": kubectl.Megabytes,
+			} {
+				b.ReportMetric(value, unit)
+			}
+			if status.Megabytes == 0 || status.Megabytes >= statusMegabytes || size.objects >= 10_000 && status.Elapsed >= kubectl.Elapsed {
+				b.Errorf("want status faster than kubectl and under %d MB: %+v, %+v", statusMegabytes, status, kubectl)
+			}
 		})
 	}
-	// Elapsed time is nearly all the API server's, and linear, so noise alone takes it past ten times.
-	if len(runs) == 2 && (runs[1].auditCPU > 10*runs[0].auditCPU || runs[1].audit > 12*runs[0].audit || runs[1].monitor > 12*runs[0].monitor) {
-		b.Errorf("ten times the objects took over ten times the CPU, or twelve times as long: %+v", runs)
+}
+
+// hideRelease creates objects with the annotations of a webhook that keeps five deployments. It returns
+// their kinds, and the state of each <Kind>/<name> of release-118.
+func hideRelease(b *testing.B, namespace string, objects, kindCount int) (resources []string, release map[string]string) {
+	var kinds []live.Kind
+	for i := range kindCount {
+		kinds = append(kinds, live.Kind{Name: fmt.Sprintf("Part%dx", i), Group: fmt.Sprintf("team%d.bare.example", i%10), Status: live.GoodStatus})
+		bed.Must(b, live.Apply(cluster.Client, kinds[i].CRD()))
 	}
-}
-
-type fleet struct {
-	namespace string
-	kinds     []kind
-	size      int
-	planted   map[string]string // the state of each <Kind>/<name> that has a fault
-}
-
-// plants are the faults that one object in 97 has, in turn. Each object is at generation 2.
-var plants = []struct{ state, status string }{
-	{"stale", readyAt(1, 1)},
-	{"stale-conditions", readyAt(2, 1)},
-	{"never-observed", "{observedGeneration: -1}"},
-	{"ahead", readyAt(9, 9)},
-}
-
-// scaleSpec makes an object of about 3 kB of JSON, with its managedFields.
-func scaleSpec() string {
-	var settings []string
-	for i := range 30 {
-		settings = append(settings, fmt.Sprintf("setting%d: a value of an ordinary length", i))
+	for _, k := range kinds {
+		k.AwaitServed(b)
+		resources = append(resources, k.Resource())
 	}
-	return "{" + strings.Join(settings, ", ") + "}"
-}
 
-func (f *fleet) grow(b *testing.B, size int) {
+	release = map[string]string{}
 	var writes errgroup.Group
 	writes.SetLimit(8)
-	for spec := scaleSpec(); f.size < size; f.size++ {
-		o, status, faulty := f.kinds[f.size%scaleKinds].object(b, f.namespace, fmt.Sprint("object-", f.size)), readyAt(1, 1), f.size%97 == 0
-		if faulty {
-			plant := plants[len(f.planted)%len(plants)]
-			f.planted[o.name+"/"+o.key.Name], status = plant.state, plant.status
-			o.deploy("{}")
+	for i, spec := 0, live.ScaleSpec(); i < objects; i++ {
+		o, id := kinds[i%kindCount].Object(b, namespace, fmt.Sprint("object-", i)), fmt.Sprint("other-", i)
+		inRelease := i%7 == 0 && len(release) < releaseSize // Seven spreads them over the kinds.
+		if inRelease {
+			id, release[o.Kind.Name+"/"+o.Key.Name] = "release-118", "current"
 		}
-		writes.Go(func() error { return errors.Join(apply(cluster.Client, o.manifest(spec)), o.writeStatus(status)) })
+		const entry = `{"id":%q,"generation":1,"deployedBy":"system:serviceaccount:ci:release"}`
+		history := fmt.Sprintf("["+entry+"%s]", id, strings.Repeat(","+fmt.Sprintf(entry, "earlier"), 4))
+		annotations := fmt.Sprintf("metadata:\n  annotations: {genstamp.io/correlation-id: %s, genstamp.io/deployment-id: %[1]s, genstamp.io/history: %q}\n", id, history)
+		writes.Go(func() error {
+			if err := live.Apply(cluster.Client, strings.Replace(o.Manifest(spec), "metadata:\n", annotations, 1)); err != nil {
+				return err
+			}
+			return o.WriteStatus(live.ReadyAt(1, 1))
+		})
 	}
 	bed.Must(b, writes.Wait())
-}
-
-type scaleRun struct {
-	audit, auditCPU, kubectl, monitor time.Duration
-	auditMB, kubectlMB, monitorMB     float64
-	faults                            int
-}
-
-func (f *fleet) measure(b *testing.B) (run scaleRun) {
-	var resources []string
-	for _, k := range f.kinds {
-		resources = append(resources, k.resource())
-	}
-	// Means over equal work. The best of a few short runs would miss the API server's garbage
-	// collections, which every long run includes.
-	const gets = 3
-	audits := 50_000 / f.size
-	for range audits {
-		used := profile(b, bed.Binary("genstamp"), 1, "audit", "-A", "--grace=0", "-o", "json")
-		found := audited(b, bed.Result{Stdout: used.output})
-		if !maps.Equal(found, f.planted) {
-			b.Fatalf("audit found\n%v\nwant\n%v", found, f.planted)
-		}
-		run.audit += used.elapsed / time.Duration(audits)
-		run.auditCPU += used.cpu / time.Duration(audits)
-		run.auditMB, run.faults = max(run.auditMB, used.megabytes), len(found)
-	}
-	for range gets {
-		used := profile(b, bed.Tool("kubectl"), 0, "get", strings.Join(resources, ","), "-A", "-o", "json")
-		run.kubectl, run.kubectlMB = run.kubectl+used.elapsed/gets, max(run.kubectlMB, used.megabytes)
-	}
-
-	began := time.Now()
-	monitor := startMonitor(b, "--api-groups="+scaleGroup, "--grace=0")
-	defer monitor.stop()
-	monitor.awaitMetric(b, f.size, "objects")
-	run.monitor = time.Since(began)
-	monitor.awaitMetric(b, len(f.planted), "faults")
-	monitor.awaitMetric(b, len(f.planted), "events_total")
-	run.monitorMB = peakMegabytes(monitor.cmd.Process.Pid)
-	return run
-}
-
-func (r scaleRun) report(b *testing.B) {
-	for unit, value := range map[string]float64{
-		"ns/op": 0, "faults": float64(r.faults), "audit/kubectl": r.audit.Seconds() / r.kubectl.Seconds(),
-		"audit-s": r.audit.Seconds(), "audit-cpu-s": r.auditCPU.Seconds(), "kubectl-s": r.kubectl.Seconds(), "monitor-start-s": r.monitor.Seconds(),
-		"audit-MB": r.auditMB, "kubectl-MB": r.kubectlMB, "monitor-MB": r.monitorMB,
-	} {
-		b.ReportMetric(value, unit)
-	}
-	if r.audit >= r.kubectl || r.auditMB >= auditMegabytes || r.monitorMB >= monitorMegabytes || r.auditMB == 0 || r.monitorMB == 0 {
-		b.Errorf("want audit faster than kubectl and under %d MB, and the monitor under %d MB: %+v", auditMegabytes, monitorMegabytes, r)
-	}
-}
-
-type usage struct {
-	output       string
-	elapsed, cpu time.Duration
-	megabytes    float64
-}
-
-// profile runs a program. It samples memory from /proc, as a child's rusage starts from its parent's.
-func profile(b *testing.B, program string, exitCode int, args ...string) usage {
-	var stdout bytes.Buffer
-	var megabytes float64
-	cmd := cluster.Command(program, args...)
-	cmd.Stdout, cmd.Stderr = &stdout, os.Stderr
-	began, exited := time.Now(), make(chan error)
-	bed.Must(b, cmd.Start())
-	go func() { exited <- cmd.Wait() }()
-	for {
-		select {
-		case <-exited:
-			bed.Must(b, same("the exit code of "+program, cmd.ProcessState.ExitCode(), exitCode))
-			return usage{elapsed: time.Since(began), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), output: stdout.String(), megabytes: megabytes}
-		case <-time.After(5 * time.Millisecond):
-			megabytes = max(megabytes, peakMegabytes(cmd.Process.Pid))
-		}
-	}
-}
-
-// peakMegabytes returns a process's highest resident memory so far, or 0 once it has ended.
-func peakMegabytes(pid int) float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes float64
-	_, _ = fmt.Sscan(peak, &kibibytes)
-	return kibibytes * 1024 / 1e6
+	return resources, release
 }

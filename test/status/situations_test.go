@@ -9,6 +9,7 @@ import (
 
 	"genstamp.io/genstamp/internal/testutil/collector"
 	"genstamp.io/genstamp/test/bed"
+	"genstamp.io/genstamp/test/fixture/live"
 )
 
 // An outcome, in the words of wait, of status and of a trace.
@@ -33,10 +34,10 @@ func TestWaitStatusAndTracesAgree(t *testing.T) {
 		busy    = `conditions: [{type: Ready, status: "False"}]`
 		stalled = `conditions: [{type: Stalled, status: "True"}]`
 	)
-	dated, undated := kind{name: "Dated", group: group, status: goodStatus}.install(t), kind{name: "Undated", group: group, status: opaqueStatus}.install(t)
+	dated, undated := live.Kind{Name: "Dated", Group: group, Status: live.GoodStatus}.Install(t), live.Kind{Name: "Undated", Group: group, Status: live.OpaqueStatus}.Install(t)
 	// Each object goes from generation 1 to 2 with the first status, and its controller then writes the second, if there is one.
 	situations := map[string]struct {
-		kind          kind
+		kind          live.Kind
 		before, after string
 		want          outcome
 	}{
@@ -55,20 +56,20 @@ func TestWaitStatusAndTracesAgree(t *testing.T) {
 		"undated-left-so":     {undated, stalled, "", isFailed},
 		"dated-by-a-string":   {undated, "observedGeneration: abc, " + ready, "", isUnverified},
 	}
-	namespace, received := newNamespace(t), collector.Start(t)
+	namespace, received := cluster.NewNamespace(t), collector.Start(t)
 	for name, s := range situations {
-		s.kind.object(t, namespace, name).deploy("{v: 1}").report("{" + s.before + "}")
+		s.kind.Object(t, namespace, name).Deploy("{v: 1}").Report("{" + s.before + "}")
 	}
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", received.URL)
 	t.Setenv("OTEL_BSP_SCHEDULE_DELAY", "100")
-	startMonitor(t, "--api-groups="+group, "--grace=11s").awaitMetric(t, 3, "kind_up") // with that of CRDs
+	live.StartMonitor(t, "--api-groups="+group, "--grace=11s").AwaitMetric(t, 3, "kind_up") // with that of CRDs
 	for name, s := range situations {
-		o := s.kind.object(t, namespace, name).patch("{metadata: {annotations: {genstamp.io/correlation-id: " + name + "}}, spec: {v: 2}}")
+		o := s.kind.Object(t, namespace, name).Patch("{metadata: {annotations: {genstamp.io/correlation-id: " + name + "}}, spec: {v: 2}}")
 		if s.after != "" {
-			o.report("{" + s.after + "}")
+			o.Report("{" + s.after + "}")
 		}
 	}
-	bed.Eventually(t, func() error { return same("the number of spans", len(received.Spans()), len(situations)) })
+	bed.Eventually(t, func() error { return bed.Same("the number of spans", len(received.Spans()), len(situations)) })
 
 	for name, s := range situations { // By now each has settled.
 		spans := received.Spans()
@@ -79,11 +80,11 @@ func TestWaitStatusAndTracesAgree(t *testing.T) {
 		_, summary, _ := strings.Cut(status.Stdout, namespace+": 1 ")
 		err := json.Unmarshal([]byte(wait.Stdout), &report)
 		got := outcome{report.Objects[0].Outcome, strings.TrimSuffix(summary, ".\n"), span.Attributes["genstamp.outcome"], status.ExitCode}
-		if err := errors.Join(err, same("the outcome", got, s.want), same("the exit code of wait", wait.ExitCode, s.want.exitCode)); err != nil {
+		if err := errors.Join(err, bed.Same("the outcome", got, s.want), bed.Same("the exit code of wait", wait.ExitCode, s.want.exitCode)); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
 
-	fresh := undated.object(t, namespace, "undated-left-so").patch("spec: {v: 3}")
-	expect(t, cluster.Genstamp("status", fresh.key.Name, "-n", namespace), 1, ": 1 not ready.")
+	fresh := undated.Object(t, namespace, "undated-left-so").Patch("spec: {v: 3}")
+	bed.Expect(t, cluster.Genstamp("status", fresh.Key.Name, "-n", namespace), 1, ": 1 not ready.")
 }
