@@ -9,19 +9,30 @@ LINT := $(CURDIR)/.tools/lint/bin/golangci-lint
 # The linter caches findings with absolute paths. Shared with another checkout, it would look there for their nolint comments.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
-.PHONY: demo test test-unit build image lint bench fuzz tools clean
+# The suites under test/node need root.
+UNPRIVILEGED_SUITES = $$(go list ./... | grep -v /test/node)
+
+.PHONY: demo test test-unit test-node node-tools node-packages build image lint bench fuzz tools clean
 
 demo: tools ## Show genstamp at work on a throwaway control plane. STAY=1 leaves it up.
 	cd test && go build -o ../.tools/demo ./demo
 	.tools/demo $(if $(STAY),--stay)
 
 # The cluster tests build and run other programs, which Go's test cache cannot see.
-test: tools .tools/tofu/installed test-unit ## Run every test.
-	cd test && go test -count=1 -timeout=25m -p=2 ./...
+test: tools .tools/tofu/installed test-unit ## Run every test that needs no root.
+	cd test && go test -count=1 -timeout=25m -p=2 $(UNPRIVILEGED_SUITES)
 	@test -d ../shared/corpus || echo "The tests on published CRDs and objects were SKIPPED: ../shared/corpus is missing."
 
 test-unit: ## Run the tests that need no cluster, under the race detector.
 	CGO_ENABLED=1 go test -race ./...
+
+test-node: node-tools ## Run the tests on a real node, as root. RUN picks tests by name.
+	cd test && go test -count=1 -timeout=25m -p=1 -run='$(RUN)' ./node/...
+
+node-tools: node-packages tools .tools/publish/installed .tools/helm3/installed
+
+node-packages:
+	scripts/install-node-packages
 
 build: ## Build bin/webhook, bin/monitor and bin/genstamp.
 	go build -ldflags '-X genstamp.io/genstamp/internal/process/buildinfo.Version=$(VERSION)' -o bin/ ./cmd/...

@@ -5,7 +5,7 @@ CHART_VERSION = $(shell sed -n 's/^version: //p' deploy/helm/Chart.yaml)
 RELEASE_VERSION = $(if $(filter file,$(origin VERSION)),$(CHART_VERSION),$(VERSION:v%=%))
 ARCHES ?= amd64 arm64
 DOWNLOAD_URL ?= https://downloads.example.com/genstamp/$(RELEASE_VERSION)
-PACKAGES ?= ./...
+PACKAGES ?= $(UNPRIVILEGED_SUITES)
 # Nothing about the checkout gets into a program. The linker drops debug data, so none is compiled.
 RELEASE_GOFLAGS ?= -trimpath -buildvcs=false -gcflags=all=-dwarf=false
 
@@ -22,12 +22,9 @@ release: .tools/publish/installed .tools/release/installed ## Build all that is 
 publish: .tools/publish/installed ## Build the image and the chart, and push them to REGISTRY.
 	scripts/publish
 
-test-oldest: .tools/oldest/installed .tools/tofu/installed .tools/publish/installed ## Run the cluster tests on Kubernetes 1.30 with Helm 3. PACKAGES picks some.
+test-oldest: .tools/oldest/installed .tools/tofu/installed ## Run the cluster tests on Kubernetes 1.30 with Helm 3. PACKAGES picks some.
 	.tools/oldest/bin/kube-apiserver --version && .tools/oldest/bin/helm version --short
 	cd test && KUBEBUILDER_ASSETS='$(CURDIR)/.tools/oldest/bin' go test -count=1 -timeout=25m -p=2 $(PACKAGES)
-
-# test/release publishes.
-tools: .tools/publish/installed
 
 clean: clean-dist
 clean-dist:

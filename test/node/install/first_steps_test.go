@@ -1,43 +1,37 @@
-package release
+package install
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
 	"genstamp.io/genstamp/test/bed"
-	f "genstamp.io/genstamp/test/fixture"
+	"genstamp.io/genstamp/test/node"
 )
 
 // The one thing in the quickstart that a reader must replace.
 const exampleRegistry = "registry.example.com/platform"
 
 func TestTheQuickstartWorksAsWritten(t *testing.T) {
-	b := bed.New(t, bed.Options{})
-	bed.Must(t, f.StartKubelet(t.Context(), b))
+	takeTurn(t)
 	page, err := os.ReadFile(bed.Root("docs", "quickstart.md"))
 	bed.Must(t, err)
-	steps := readSteps(strings.ReplaceAll(string(page), exampleRegistry, startRegistry(t)+"/platform"))
+	steps := readSteps(strings.ReplaceAll(string(page), exampleRegistry, node.Platform))
 	if len(steps) < 10 {
 		t.Fatalf("found only %d commands in the quickstart", len(steps))
 	}
 
-	env := terminalEnvironment(t, b)
+	term := readersTerminal(t)
 	exports := ""
 	for _, step := range steps {
 		if strings.HasPrefix(step.command, "export ") {
 			exports += step.command + "\n"
 			continue
 		}
-		cmd := exec.Command("bash", "-o", "pipefail", "-c", "exec 2>&1\n"+exports+step.command)
-		cmd.Dir, cmd.Env = bed.Root(), env
-		result := bed.Run(cmd)
+		result := term.Run("exec 2>&1\n" + exports + step.command)
 		t.Logf("$ %s\n%s", step.command, result.Stdout)
 		if result.ExitCode != step.exitCode() {
 			t.Fatalf("that command exited with %d, and the quickstart says %d", result.ExitCode, step.exitCode())
@@ -48,8 +42,13 @@ func TestTheQuickstartWorksAsWritten(t *testing.T) {
 			}
 		}
 		if strings.Contains(result.Stdout, "widgets.example.com created") {
-			awaitStamping(t, b)
+			awaitStamping(t) // A reader takes longer to type.
 		}
+	}
+
+	refusal := term.Run("kubectl run plain --namespace genstamp --dry-run=server --image=" + node.Image).Stderr
+	if !strings.Contains(refusal, `violates PodSecurity "restricted`) {
+		t.Errorf("genstamp's namespace was not restricted: %s", refusal)
 	}
 }
 
@@ -94,26 +93,16 @@ func linePattern(line string) *regexp.Regexp {
 	return regexp.MustCompile("(?m)^" + strings.ReplaceAll(regexp.QuoteMeta(line), regexp.QuoteMeta("..."), "(?s:.*)") + "$")
 }
 
-// terminalEnvironment is a reader's terminal. Its helm adds what only the bed needs: a registry
-// without TLS, a port that needs no root, and patience with a busy machine.
-func terminalEnvironment(t *testing.T, b *bed.Bed) []string {
-	helm := fmt.Sprintf(`#!/bin/sh
-[ "$1" = install ] && set -- "$@" --plain-http --set service.port=%d,stampWebhook.timeoutSeconds=5
-HOME=%q exec %q "$@"
-`, b.ServicePort, b.Dir, bed.Tool("helm"))
-	programs := t.TempDir()
-	bed.Must(t, os.WriteFile(filepath.Join(programs, "helm"), []byte(helm), 0o700))
-	return append(publishEnvironment(t),
-		"PATH="+programs+":"+bed.Tool("")+":"+os.Getenv("PATH"), "KUBECONFIG="+b.Kubeconfig, "KUBECACHEDIR="+filepath.Join(b.Dir, "cache"))
-}
-
-// awaitStamping stands in for the time that a reader takes to type, in which the webhook takes up the new API group.
-func awaitStamping(t *testing.T, b *bed.Bed) {
-	bed.Eventually(t, func() error {
-		reply := f.Write{Method: f.Create, DryRun: true}.Send(b, f.Kind("widgets.example.com").Object("probe", 1))
-		if reply.Err == nil && f.ID(reply.Unstructured) == "" {
-			return errors.New("widgets are not stamped yet")
-		}
-		return reply.Err
-	})
+// readersTerminal is at the root of the clone. Its helm and make add what only the node needs.
+func readersTerminal(t *testing.T) *node.Terminal {
+	term := node.TerminalIn(t, "default")
+	term.Write("helm", fmt.Sprintf(`#!/bin/sh
+[ "$1" = install ] && set -- "$@" %s
+exec %q "$@"`, node.ExtraFlags, bed.Tool("helm")))
+	term.Write("make", fmt.Sprintf(`#!/bin/sh
+exec %q %s "$@"`, term.Must("command -v make"), node.KeepTools))
+	term.Must("chmod +x helm make")
+	term.PrependPath(term.Dir)
+	term.Dir, term.Env = bed.Root(), node.PublishVariables(node.Version)
+	return term
 }
