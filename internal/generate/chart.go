@@ -53,6 +53,7 @@ func configSchema() string {
 	}
 	schema := reflector.Reflect(config.Config{})
 	schema.Version = ""
+	schema.Properties.Delete("ownGroups") // The chart has it at the top.
 	schema.Properties.Value("apiVersion").Const, schema.Properties.Value("kind").Const = config.APIVersion, config.Kind
 	ids := &jsonschema.Schema{}
 	for _, id := range crdpolicy.IDs() {

@@ -2,9 +2,11 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
@@ -49,24 +51,34 @@ func (c *Client) Installation(ctx context.Context) (*Installation, error) {
 
 const configFile = "config.yaml"
 
+// ErrUnpublished means that the webhooks were not installed by the chart, so nothing in the cluster says how they are set.
+var ErrUnpublished = errors.New("the webhook's settings are in no ConfigMap")
+
 // InstalledConfig reads the configuration that the chart last installed. A newer chart's keys are no error.
 func (c *Client) InstalledConfig(ctx context.Context, installed *Installation) (*config.Config, error) {
-	files, err := c.installedFiles(ctx, installed)
+	text, err := c.installedFile(ctx, installed, configFile)
 	if err != nil {
 		return nil, err
 	}
-	cfg, err := config.ParseLenient([]byte(files[configFile]))
+	cfg, err := config.ParseLenient(text)
 	if err != nil {
 		return nil, fmt.Errorf("reading ConfigMap %s: %w", installed.Key, err)
 	}
 	return cfg, nil
 }
 
-func (c *Client) installedFiles(ctx context.Context, installed *Installation) (map[string]string, error) {
+func (c *Client) installedFile(ctx context.Context, installed *Installation, name string) ([]byte, error) {
+	if installed.Name == "" { // The webhooks are at a URL.
+		return nil, ErrUnpublished
+	}
 	ref := object.Ref{Kind: object.Kind{Version: "v1", Plural: "configmaps"}, Key: installed.Key}
 	configMap, err := Get(ctx, c, ref, Decode[corev1.ConfigMap])
-	if err != nil {
+	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, fmt.Errorf("reading ConfigMap %s: %w", installed.Key, err)
 	}
-	return configMap.Data, nil
+	text, found := configMap.Data[name]
+	if !found {
+		return nil, ErrUnpublished
+	}
+	return []byte(text), nil
 }

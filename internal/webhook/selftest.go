@@ -70,7 +70,7 @@ func selfTest(ctx context.Context, o Options, cfg *config.Config) error {
 		case strings.Contains(fmt.Sprint(result.Warnings()), "genstamp: "):
 			got = "admitted with a warning"
 		}
-		if want := expectedAnswer(crdpolicy.Judge(settings.Policy(cfg.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd})); got != want {
+		if want := expectedAnswer(crdpolicy.Judge(settings.Policy(cfg, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd})); got != want {
 			return fmt.Errorf("%s was %s, but should have been %s: %w", crd.Name, got, want, errUnreached)
 		}
 		fmt.Printf("%s was %s, as configured\n", crd.Name, got)

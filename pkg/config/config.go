@@ -2,11 +2,7 @@
 // docs/reference/configuration.md describes its keys.
 package config
 
-import (
-	"time"
-
-	"genstamp.io/genstamp/internal/text/glob"
-)
+import "time"
 
 // The format that this release reads. A file that names neither is taken to be of this format.
 const (
@@ -26,17 +22,22 @@ const (
 
 // Config is the whole file. Get one from Default, Load or Parse.
 type Config struct {
-	APIVersion string     `yaml:"apiVersion"`
-	Kind       string     `yaml:"kind"`
-	CRDs       CRDs       `yaml:"crds"`
-	Stamp      Stamp      `yaml:"stamp"`
-	Status     Status     `yaml:"status"`
-	Wake       []WakeRule `yaml:"wake"`
+	APIVersion string `yaml:"apiVersion"`
+	Kind       string `yaml:"kind"`
+	// OwnGroups are the API groups, each with those beneath it, in which CRDs are denied and objects stamped.
+	// Empty is none. With nil there are no outsiders: CRDs.Level and the stamp cover all that is sent.
+	OwnGroups []string   `yaml:"ownGroups"`
+	CRDs      CRDs       `yaml:"crds"`
+	Stamp     Stamp      `yaml:"stamp"`
+	Status    Status     `yaml:"status"`
+	Wake      []WakeRule `yaml:"wake"`
+
+	standIn bool
 }
 
 // CRDs sets how strictly CRDs are judged.
 type CRDs struct {
-	Level                 Level            `yaml:"level"`
+	Level                 Level            `yaml:"level"` // outside own groups
 	Rules                 map[string]Level `yaml:"rules"`
 	AllowExemptAnnotation bool             `yaml:"allowExemptAnnotation"`
 	ExemptUsers           []string         `yaml:"exemptUsers"`
@@ -69,26 +70,17 @@ func Default() *Config {
 	return &Config{APIVersion: APIVersion, Kind: Kind, CRDs: CRDs{Level: Deny, AllowExemptAnnotation: true}}
 }
 
+// StandIn returns the configuration for a command that cannot know the webhook's. It takes no group for an own one.
+func StandIn() *Config {
+	c := Default()
+	c.OwnGroups, c.standIn = []string{}, true
+	return c
+}
+
+// IsStandIn reports whether c is from StandIn, and so cannot say which kinds the webhook stamps.
+func (c *Config) IsStandIn() bool { return c.standIn }
+
 // End returns the first instant at which the override no longer counts, if there is one.
 func (o CRDOverride) End() (time.Time, bool) {
 	return o.Expires.AddDate(0, 0, 1), !o.Expires.IsZero()
-}
-
-// LevelOf returns a CRD's level, and the override that sets it, if one does.
-func (c CRDs) LevelOf(crd string, now time.Time) (Level, *CRDOverride) {
-	for i, override := range c.Overrides {
-		if end, ends := override.End(); ends && !now.Before(end) {
-			continue
-		}
-		if glob.Any(override.Match, crd) {
-			return override.Level, &c.Overrides[i]
-		}
-	}
-	return c.Level, nil
-}
-
-// Enforces reports whether a <plural>.<group> is at level deny. Config.CountsFaults builds on it.
-func (c CRDs) Enforces(resource string, now time.Time) bool {
-	level, _ := c.LevelOf(resource, now)
-	return level == Deny
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -115,44 +116,44 @@ func TestAnErrorNamesTheKeyAndTheCause(t *testing.T) {
 }
 
 func TestAnOverrideCountsThroughItsLastDayInUTC(t *testing.T) {
-	crds := parse(t, everyKey).CRDs
+	cfg := parse(t, everyKey)
 	for now, want := range map[string]config.Level{
 		"2027-06-30T23:59:59Z":      "off",
 		"2027-07-01T01:59:59+02:00": "off",
 		"2027-07-01T00:00:00Z":      "deny", // The next override takes over.
 	} {
 		at, _ := time.Parse(time.RFC3339, now)
-		if got, _ := crds.LevelOf("gateways.networking.istio.io", at); got != want {
+		if got, _ := cfg.LevelOf("gateways.networking.istio.io", at); got != want {
 			t.Errorf("at %s: got %s, want %s", now, got, want)
 		}
 	}
-	if got, override := crds.LevelOf("a.example.com", time.Time{}); got != "warn" || override != nil {
+	if got, override := cfg.LevelOf("a.example.com", time.Time{}); got != "warn" || override != nil {
 		t.Errorf("with no match: got %s from %v", got, override)
 	}
 }
 
 func TestWithoutAnOverrideTheCatalogueDecides(t *testing.T) {
-	for resource, want := range map[string]config.StampSettings{
-		"widgets.example.com":                      {Enabled: true, GenerationBump: true},
-		"opentelemetrycollectors.opentelemetry.io": {GenerationBump: true},
-		"virtualmachines.kubevirt.io":              {Enabled: true},
-		"scaledjobs.keda.sh":                       {Enabled: true},
-		"externalsecrets.external-secrets.io":      {},
+	for resource, want := range map[string]stamp.Settings{
+		"widgets.example.com":                      {Treatment: stamp.Stamped, GenerationBump: true},
+		"opentelemetrycollectors.opentelemetry.io": {Treatment: stamp.LeftAsSent, GenerationBump: true},
+		"virtualmachines.kubevirt.io":              {Treatment: stamp.Stamped},
+		"scaledjobs.keda.sh":                       {Treatment: stamp.Stamped},
+		"externalsecrets.external-secrets.io":      {Treatment: stamp.LeftAsSent},
 	} {
-		if got := (config.Stamp{}).SettingsOf(resource); !reflect.DeepEqual(got, want) {
+		if got := config.Default().StampSettingsOf(resource); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", resource, got, want)
 		}
 	}
 }
 
 func TestEachStampSettingComesFromTheFirstOverrideThatSetsIt(t *testing.T) {
-	stamp := parse(t, everyKey).Stamp
-	for resource, want := range map[string]config.StampSettings{
-		"quiet.example.com": {CopyTo: []string{}},
-		"loud.example.com":  {CopyTo: []string{"example.com/at"}},
-		"deployments.apps":  {GenerationBump: true},
+	cfg := parse(t, everyKey)
+	for resource, want := range map[string]stamp.Settings{
+		"quiet.example.com": {Treatment: stamp.LeftAsSent, CopyTo: []string{}},
+		"loud.example.com":  {Treatment: stamp.LeftAsSent, CopyTo: []string{"example.com/at"}},
+		"deployments.apps":  {Treatment: stamp.LeftAsSent, GenerationBump: true},
 	} {
-		if got := stamp.SettingsOf(resource); !reflect.DeepEqual(got, want) {
+		if got := cfg.StampSettingsOf(resource); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", resource, got, want)
 		}
 	}

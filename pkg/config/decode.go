@@ -20,8 +20,6 @@ type enum interface{ choices() []string }
 
 func (Level) choices() []string { return []string{"deny", "warn", "off"} }
 
-func (Scope) choices() []string { return []string{"all", "known"} }
-
 type decoder struct{ skipUnknownKeys bool }
 
 // decode fills target from node, by the yaml tags of its fields. The library's strict mode names Go
@@ -103,11 +101,11 @@ func (d decoder) decodeMember(node *yaml.Node, parent reflect.Value, name, key s
 	}
 	var known []string
 	for _, field := range reflect.VisibleFields(parent.Type()) {
-		switch tag, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); tag {
-		case "", "-":
-		case name:
+		switch tag, option, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+		case tag == "", tag == "-":
+		case tag == name:
 			return d.decode(node, parent.FieldByIndex(field.Index), key)
-		default:
+		case option != "former":
 			known = append(known, tag)
 		}
 	}

@@ -57,8 +57,8 @@ func (d decoder) parse(data []byte) (*Config, error) {
 	if err := root.Decode(new(any)); err != nil {
 		return nil, err
 	}
-	config := Default()
-	if err := d.decode(root, reflect.ValueOf(config).Elem(), ""); err != nil {
+	config, err := d.decodeFile(root)
+	if err != nil {
 		return nil, err
 	}
 	if d.skipUnknownKeys {
@@ -68,6 +68,19 @@ func (d decoder) parse(data []byte) (*Config, error) {
 		return nil, err
 	}
 	return config, nil
+}
+
+func (d decoder) decodeFile(root *yaml.Node) (*Config, error) {
+	file := storedFile{Config: *Default()}
+	file.CRDs.Level = "" // Its default depends on ownGroups.
+	if err := d.decode(root, reflect.ValueOf(&file).Elem(), ""); err != nil {
+		return nil, err
+	}
+	// A list whose entries are all commented out is none, and must not bring the cluster-wide policy.
+	if file.OwnGroups == nil && yamltree.Find(root, "ownGroups").Key != nil {
+		file.OwnGroups = []string{}
+	}
+	return file.migrate()
 }
 
 // onlyDocument returns the one document that is not empty, or a null if all are.

@@ -3,37 +3,26 @@ package config_test
 import (
 	"testing"
 
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-func treatment(s config.StampSettings) string {
-	switch {
-	case s.Enabled && !s.LeftAsSent:
-		return "stamped"
-	case s.LeftAsSent && !s.Enabled:
-		return "left as sent"
-	case !s.Enabled:
-		return "holds no key"
-	}
-	return "two at once"
-}
-
-func TestWhatEachScopeStamps(t *testing.T) {
+func TestWhichKindsAreStamped(t *testing.T) {
 	const rest = `
-  ownGroups: [example.com, opstreelabs.in]
+stamp:
   overrides:
     - {match: [offs.example.com, offs.example.org], enabled: false}
     - {match: [ons.example.org, redisreplications.redis.redis.opstreelabs.in], enabled: true}
     - {match: [copieds.example.org], copyTo: [example.org/id]}
     - {match: [unbumpeds.example.org], generationBump: false, copyTo: []}`
-	all, known := parse(t, "stamp:"+rest).Stamp, parse(t, "stamp:\n  scope: known"+rest).Stamp
-	for resource, want := range map[string][2]string{
+	all, some := parse(t, `ownGroups: ["*"]`+rest), parse(t, "ownGroups: [example.com, opstreelabs.in]"+rest)
+	for resource, want := range map[string][2]stamp.Treatment{
 		"widgets.example.com":                          {"stamped", "stamped"},
 		"widgets.deep.down.example.com":                {"stamped", "stamped"},
 		"widgets.not-example.com":                      {"stamped", "left as sent"},
 		"example.com":                                  {"stamped", "left as sent"},
-		"offs.example.com":                             {"holds no key", "holds no key"},
-		"offs.example.org":                             {"holds no key", "holds no key"},
+		"offs.example.com":                             {"left as sent", "left as sent"},
+		"offs.example.org":                             {"left as sent", "left as sent"},
 		"ons.example.org":                              {"stamped", "stamped"},
 		"copieds.example.org":                          {"stamped", "stamped"},
 		"unbumpeds.example.org":                        {"stamped", "left as sent"},
@@ -41,31 +30,31 @@ func TestWhatEachScopeStamps(t *testing.T) {
 		"deployments.apps.example.org":                 {"stamped", "left as sent"},
 		"configmaps":                                   {"stamped", "left as sent"},
 		"postgresqls.acid.zalan.do":                    {"stamped", "stamped"},
-		"redisclusters.redis.redis.opstreelabs.in":     {"holds no key", "holds no key"},
+		"redisclusters.redis.redis.opstreelabs.in":     {"left as sent", "left as sent"},
 		"redisreplications.redis.redis.opstreelabs.in": {"stamped", "stamped"},
 	} {
-		if got := [2]string{treatment(all.SettingsOf(resource)), treatment(known.SettingsOf(resource))}; got != want {
-			t.Errorf("%s under all and known: got %q, want %q", resource, got, want)
+		if got := [2]stamp.Treatment{all.StampSettingsOf(resource).Treatment, some.StampSettingsOf(resource).Treatment}; got != want {
+			t.Errorf("%s with every group and with two: got %q, want %q", resource, got, want)
 		}
 	}
 }
 
 func TestWhoseObjectsAreLeftAsSent(t *testing.T) {
-	for _, c := range []struct{ stamp, manager, want string }{
+	for _, c := range []struct{ file, manager, want string }{
 		{`{}`, "Terraform", "stamped"},
-		{`{plainManagers: [Terraform]}`, "Terraform", "left as sent"},
-		{`{plainManagers: [Terraform]}`, "HashiCorp", "stamped"},
-		{`{scope: known}`, "Terraform", "left as sent"},
-		{`{scope: known}`, "HashiCorp", "left as sent"},
-		{`{scope: known}`, "helm", "stamped"},
-		{`{scope: known, plainManagers: [pulumi]}`, "pulumi", "left as sent"},
-		{`{scope: known, plainManagers: ["!Terraform"]}`, "Terraform", "stamped"},
-		{`{scope: known, overrides: [{match: ["*"], enabled: true}]}`, "Terraform", "left as sent"},
-		{`{scope: known, overrides: [{match: ["*"], enabled: false}]}`, "Terraform", "holds no key"},
+		{`stamp: {plainManagers: [Terraform]}`, "Terraform", "left as sent"},
+		{`stamp: {plainManagers: [Terraform]}`, "HashiCorp", "stamped"},
+		{`ownGroups: []`, "Terraform", "left as sent"},
+		{`ownGroups: []`, "HashiCorp", "left as sent"},
+		{`ownGroups: []`, "helm", "stamped"},
+		{`{ownGroups: [], stamp: {plainManagers: [pulumi]}}`, "pulumi", "left as sent"},
+		{`{ownGroups: [], stamp: {plainManagers: ["!Terraform"]}}`, "Terraform", "stamped"},
+		{`{ownGroups: [], stamp: {overrides: [{match: ["*"], enabled: true}]}}`, "Terraform", "left as sent"},
+		{`{ownGroups: [], stamp: {overrides: [{match: ["*"], enabled: false}]}}`, "Terraform", "left as sent"},
 	} {
-		s := parse(t, "stamp: "+c.stamp).Stamp
-		if got := treatment(s.SettingsOf("deployments.apps").ForManagers(s, []string{"kubectl", c.manager})); got != c.want {
-			t.Errorf("%s with %s: %s, want %s", c.manager, c.stamp, got, c.want)
+		settings := parse(t, c.file).StampSettingsOf("deployments.apps")
+		if got := settings.TreatmentUnder([]string{"kubectl", c.manager}); string(got) != c.want {
+			t.Errorf("%s with %s: %s, want %s", c.manager, c.file, got, c.want)
 		}
 	}
 }
@@ -79,7 +68,7 @@ func TestOnlyALenientReadPassesOverALaterReleasesKeys(t *testing.T) {
 	if _, err := config.Parse([]byte(later)); err == nil {
 		t.Error("the strict read took it too")
 	}
-	for _, bad := range []string{`stamp: {scope: some}`, `stamp: {ownGroups: ["*.example.com"]}`, `stamp: {plainManagers: ["!"]}`} {
+	for _, bad := range []string{`stamp: {scope: some}`, `ownGroups: ["*.example.com"]`, `stamp: {plainManagers: ["!"]}`} {
 		if _, err := config.ParseLenient([]byte(bad)); err == nil {
 			t.Errorf("%s was taken", bad)
 		}

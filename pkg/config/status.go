@@ -35,7 +35,8 @@ type StatusOverride struct {
 
 // CountsFaults reports whether stale status is a fault for a <plural>.<group>.
 func (c *Config) CountsFaults(resource string, now time.Time) bool {
-	return c.Status.Faults == FaultsAll || c.CRDs.Enforces(resource, now)
+	level, _ := c.LevelOf(resource, now)
+	return c.Status.Faults == FaultsAll || level == Deny
 }
 
 // ProfileOf returns what the overrides together say of a <plural>.<group>. Its Match is empty.

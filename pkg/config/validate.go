@@ -31,6 +31,11 @@ func (c *Config) validate() error {
 	if c.Kind != Kind {
 		p.addf("kind", "expected %s, found %q", Kind, c.Kind)
 	}
+	for i, group := range c.OwnGroups {
+		if err := CheckOwnGroup(group); err != nil {
+			p.addf(fmt.Sprintf("ownGroups[%d]", i), "%v", err)
+		}
+	}
 	c.CRDs.validate(&p)
 	c.Stamp.validate(&p)
 	c.Status.validate(&p)
@@ -75,15 +80,7 @@ func (m Match) validate(key string, p *problems) {
 	}
 }
 
-// ValidGroup reports whether an entry of Stamp.OwnGroups is the name of an API group.
-func ValidGroup(group string) bool { return len(validation.IsDNS1123Subdomain(group)) == 0 }
-
 func (s Stamp) validate(p *problems) {
-	for i, group := range s.OwnGroups {
-		if !ValidGroup(group) {
-			p.addf(fmt.Sprintf("stamp.ownGroups[%d]", i), "%q is not an API group, such as example.com", group)
-		}
-	}
 	for i, entry := range s.PlainManagers {
 		if strings.TrimSpace(strings.TrimPrefix(entry, "!")) == "" {
 			p.addf(fmt.Sprintf("stamp.plainManagers[%d]", i), "needs the name of a field manager, such as Terraform")

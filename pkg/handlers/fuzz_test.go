@@ -130,7 +130,7 @@ func FuzzValidate(f *testing.F) {
 			if crdErr != nil || oldErr != nil {
 				return
 			}
-			want, got := crdpolicy.Judge(settings.Policy(testConfig.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: oldCRD}), ask(t, webhooks.ValidateCRD, body)
+			want, got := crdpolicy.Judge(settings.Policy(testConfig, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: oldCRD}), ask(t, webhooks.ValidateCRD, body)
 			if got.Allowed == want.Denied() || !slices.Equal(got.Warnings, want.Warnings()) || !got.Allowed && got.Result.Message != want.Denial() {
 				t.Fatalf("%s\ngot  %+v\nwant %+v", body, got, want)
 			}

@@ -61,8 +61,11 @@ func New(cfg *config.Config, log *zap.Logger, registry prometheus.Registerer) Ha
 func NewInCluster(cfg *config.Config, log *zap.Logger, registry prometheus.Registerer, cluster Cluster) Handlers {
 	metrics := newMetrics(registry, cfg.CRDs.Overrides)
 	bodies := newBodyReader(defaultTimeouts)
-	validator := &validator{policy: cfg.CRDs, cluster: cluster, log: log, metrics: metrics}
-	stamper := &stamper{settings: cfg.Stamp, requestKeys: cfg.Stamp.RequestKeys(), cluster: cluster, fights: newFights(clock.RealClock{}), kinds: lru.New(2000), log: log, metrics: metrics}
+	validator := &validator{config: cfg, cluster: cluster, log: log, metrics: metrics}
+	stamper := &stamper{
+		config: cfg, requestKeys: cfg.Stamp.RequestKeys(), cluster: cluster,
+		fights: newFights(clock.RealClock{}), kinds: lru.New(2000), log: log, metrics: metrics,
+	}
 	return Handlers{
 		ValidateCRD: &endpoint{name: validateWebhook, answer: validator.answer, bodies: bodies, log: log, metrics: metrics},
 		Stamp:       &endpoint{name: stampWebhook, answer: stamper.answer, bodies: bodies, log: log, metrics: metrics},

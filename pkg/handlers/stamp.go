@@ -16,11 +16,11 @@ import (
 
 // stamper patches correlation IDs into writes. It never denies one.
 type stamper struct {
-	settings    config.Stamp
+	config      *config.Config
 	requestKeys []string
 	cluster     Cluster
 	fights      *fights
-	kinds       *lru.Cache // config.StampSettings by <plural>.<group>, as trying every glob is slow
+	kinds       *lru.Cache // stamp.Settings by <plural>.<group>, as trying every glob is slow
 	log         *zap.Logger
 	metrics     *metrics
 }
@@ -43,7 +43,7 @@ func (s *stamper) answer(body []byte) (response, error) {
 func (s *stamper) stamp(req *request[stamp.Object]) (answer response, err error) {
 	defer recoverInto(&err)
 	answer = req.allow()
-	if !req.writesObject() || s.settings.Skips(req.user) {
+	if !req.writesObject() || s.config.Stamp.Skips(req.user) {
 		return answer, nil
 	}
 	write, err := s.describe(req)
@@ -91,27 +91,23 @@ func (s *stamper) describe(req *request[stamp.Object]) (w stamp.Write, err error
 	}
 	resource := req.qualifiedResource()
 	settings := s.settingsOf(resource)
-	mayBeCopied := settings.LeftAsSent
-	if settings.Enabled && s.settings.HasPlainManagers() { // It takes another pass over managedFields.
-		settings = settings.ForManagers(s.settings, object.SpecManagers())
-	}
 	return stamp.Write{
 		Object:       object,
 		Old:          old,
 		User:         req.user,
 		DryRun:       req.dryRun,
-		ByRedeployer: s.settings.IsRedeployer(req.user, req.fieldManager),
+		ByRedeployer: s.config.Stamp.IsRedeployer(req.user, req.fieldManager),
 		ByGenstamp:   req.fieldManager == stamp.FieldManager,
-		Treatment:    treatmentOf(settings),
-		MayBeCopied:  mayBeCopied,
+		Treatment:    settings.TreatmentOf(object),
+		MayBeCopied:  settings.Treatment == stamp.LeftAsSent && stamp.IsCustom(req.group),
 		RequestKeys:  s.requestKeys,
 		CopyTo:       settings.CopyTo,
-		History:      s.settings.History,
+		History:      s.config.Stamp.History,
 		Bump:         settings.GenerationBump && stamp.IsCustom(req.group),
 
 		AnnotationsRaiseGeneration: resource == "deployments.apps",
 		StrictWebhook: func() string {
-			if s.settings.VouchesForBump(resource) {
+			if s.config.Stamp.VouchesForBump(resource) {
 				return ""
 			}
 			return s.cluster.StrictWebhook(req.group, req.resource, req.kind)
@@ -119,22 +115,11 @@ func (s *stamper) describe(req *request[stamp.Object]) (w stamp.Write, err error
 	}, nil
 }
 
-func treatmentOf(settings config.StampSettings) stamp.Treatment {
-	switch {
-	case settings.Enabled:
-		return stamp.Stamped
-	case settings.LeftAsSent:
-		return stamp.LeftAsSent
-	default:
-		return stamp.HoldsNoKey
-	}
-}
-
-func (s *stamper) settingsOf(resource string) config.StampSettings {
+func (s *stamper) settingsOf(resource string) stamp.Settings {
 	if settings, known := s.kinds.Get(resource); known {
-		return settings.(config.StampSettings)
+		return settings.(stamp.Settings)
 	}
-	settings := s.settings.SettingsOf(resource)
+	settings := s.config.StampSettingsOf(resource)
 	if len(resource) <= validation.DNS1123SubdomainMaxLength {
 		s.kinds.Add(resource, settings)
 	}

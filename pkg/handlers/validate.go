@@ -19,7 +19,7 @@ const crdResource = "customresourcedefinitions.apiextensions.k8s.io"
 
 // validator admits or denies CRDs.
 type validator struct {
-	policy  config.CRDs
+	config  *config.Config
 	cluster Cluster
 	log     *zap.Logger
 	metrics *metrics
@@ -39,7 +39,7 @@ func (v *validator) answer(body []byte) (response, error) {
 		return response{}, fmt.Errorf("could not judge the CRD: %w", err)
 	}
 
-	result := crdpolicy.Judge(settings.Policy(v.policy, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: old, User: req.user})
+	result := crdpolicy.Judge(settings.Policy(v.config, crd.Name, time.Now()), crdpolicy.Write{CRD: crd, Old: old, User: req.user})
 	if old == nil && result.Denied() && v.cluster.HasCRD(crd.Name) {
 		// Helm creates each CRD and expects this answer for one that is installed. Admitting the write
 		// would get it too, but would let the CRD in if it has just been deleted.

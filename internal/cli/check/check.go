@@ -30,7 +30,7 @@ type run struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	policy config.CRDs
+	policy config.Config
 	bypass []string // API groups, as globs
 	now    time.Time
 	old    map[string]*object.CRD // what an upgrade starts from, by name
@@ -46,7 +46,7 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 		options: o, globals: globals, stdin: cmd.InOrStdin(), stdout: cmd.OutOrStdout(), stderr: cmd.ErrOrStderr(),
 		now: time.Now(), old: map[string]*object.CRD{},
 	}
-	r.usePolicy(cfg.CRDs)
+	r.usePolicy(cfg)
 	ctx := cmd.Context()
 	if err := r.loadOld(ctx); err != nil {
 		return err
@@ -73,10 +73,10 @@ func check(cmd *cobra.Command, globals *cli.Globals, o options) error {
 	return nil
 }
 
-func (r *run) usePolicy(policy config.CRDs) {
-	r.policy = policy
+func (r *run) usePolicy(cfg *config.Config) {
+	r.policy = *cfg
 	if r.format == formatConfig { // A baseline prepares for deny, and is usually made while the level is still warn.
-		r.policy.Level = config.Deny
+		r.policy.CRDs.Level = config.Deny
 	}
 }
 
@@ -84,7 +84,7 @@ func (r *run) judge(crd *object.CRD) []crdpolicy.Finding {
 	if r.isBypassed(crd) {
 		return nil
 	}
-	return crdpolicy.Judge(settings.Policy(r.policy, crd.Name, r.now), crdpolicy.Write{CRD: crd, Old: r.old[crd.Name]}).Findings
+	return crdpolicy.Judge(settings.Policy(&r.policy, crd.Name, r.now), crdpolicy.Write{CRD: crd, Old: r.old[crd.Name]}).Findings
 }
 
 func (r *run) loadOld(ctx context.Context) error {
@@ -157,7 +157,7 @@ func (r *run) print() (err error) {
 	case r.format == formatSARIF:
 		err = report.SARIF(out, r.report)
 	case r.format == formatConfig:
-		err = report.Baseline(out, r.report, r.policy.Overrides)
+		err = report.Baseline(out, r.report, r.policy.CRDs.Overrides)
 	case r.format == formatGitHub:
 		report.GitHub(out, r.report)
 	default:

@@ -54,32 +54,28 @@ func (r *run) adoptInstallation(ctx context.Context, client *kube.Client) (notes
 		if cfg, err := client.InstalledConfig(ctx, installed); err != nil {
 			source += fmt.Sprint(", as the installed one cannot be read: ", err)
 		} else {
-			r.usePolicy(cfg.CRDs)
-			source = fmt.Sprintf("the installed configuration (ConfigMap %s, %s)", installed.Key, describeLevels(cfg.CRDs))
+			r.usePolicy(cfg)
+			source = fmt.Sprintf("the installed configuration (ConfigMap %s, %s)", installed.Key, describeLevels(cfg))
 		}
 	}
 	bypass := "the CRD webhook is turned off in this cluster; this is what it would say"
 	if installed.CRDs != nil {
 		bypass = "using the installed bypass list: the platform's CRDs that it names are not judged"
-		facts, _ := client.InstalledFacts(ctx, installed) // The webhook itself shows the list, if nothing else can be read.
-		r.bypass = facts.Bypass
+		values, err := client.InstalledValues(ctx, installed)
+		if r.bypass = values.Bypass; err != nil {
+			bypass = "using the chart's default bypass list, as the installed one cannot be read"
+		}
 	}
 	return []string{"using " + source, bypass}
 }
 
-// describeLevels names the overrides that deny too, since ownGroups works through them.
-func describeLevels(crds config.CRDs) string {
+func describeLevels(cfg *config.Config) string {
 	const longest = 120
-	var denied []string
-	for _, override := range crds.Overrides {
-		if override.Level == config.Deny && crds.Level != config.Deny {
-			denied = append(denied, override.Match...)
-		}
+	level := fmt.Sprint("crds.level: ", cfg.CRDs.Level)
+	if len(cfg.OwnGroups) == 0 {
+		return level
 	}
-	if len(denied) == 0 {
-		return fmt.Sprint("crds.level: ", crds.Level)
-	}
-	return fmt.Sprintf("crds.level: %s, and deny for %s", crds.Level, safetext.Clip(strings.Join(denied, ", "), longest))
+	return level + ", and deny in " + safetext.Clip(strings.Join(cfg.OwnGroups, ", "), longest)
 }
 
 // isBypassed reports whether the API server would keep a CRD away from the webhook.

@@ -27,7 +27,7 @@ func fixWhile(ctx context.Context, t *testing.T, meanwhile func(path string)) (r
 	if err := os.WriteFile(path, []byte(unfixed), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	r = &run{policy: config.Default().CRDs, stderr: io.Discard}
+	r = &run{policy: *config.Default(), stderr: io.Discard}
 	err = r.fixFiles(ctx, []string{path}, func(crd *object.CRD) []crdpolicy.Violation {
 		meanwhile(path)
 		return r.fixable(crd)

@@ -15,10 +15,13 @@ import (
 // minCRDsForGlob is the least number of CRDs for which a shorter baseline is worth admitting the group's future ones.
 const minCRDsForGlob = 3
 
-// baseline returns the matches that admit the installed CRDs to an empty cluster at level deny.
-func baseline(crds []object.CRD, policy config.CRDs, bypass []string, now time.Time) (matches []string) {
-	policy.Level = config.Deny
-	policy.AllowExemptAnnotation = false // One that was added by hand is missing from a rebuilt cluster.
+// baseline returns the matches under which the installed CRDs that cfg would deny can be installed in an empty cluster.
+func baseline(crds []object.CRD, cfg config.Config, bypass []string, now time.Time) (matches []string) {
+	cfg.CRDs.AllowExemptAnnotation = false // One that was added by hand is missing from a rebuilt cluster.
+
+	// A glob would also admit the CRDs that the user's own teams write later.
+	isEveryGroup := func(group string) bool { return group == config.EveryGroup }
+	named := cfg.WithOwnGroups(slices.DeleteFunc(slices.Clone(cfg.OwnGroups), isEveryGroup))
 
 	failing := map[string][]string{} // by group
 	var keepLevel []string           // those whose level a glob must not change
@@ -26,12 +29,12 @@ func baseline(crds []object.CRD, policy config.CRDs, bypass []string, now time.T
 		if glob.Any(bypass, d.Kind.Group) {
 			continue
 		}
-		p := settings.Policy(policy, d.Name, now)
+		p := settings.Policy(&cfg, d.Name, now)
 		denied := crdpolicy.Judge(p, crdpolicy.Write{CRD: &d}).Denied()
 		if denied {
 			failing[d.Kind.Group] = append(failing[d.Kind.Group], d.Name)
 		}
-		if !denied || p.Override != nil {
+		if !denied || p.Override != nil || named.Owns(d.Name) {
 			keepLevel = append(keepLevel, d.Name)
 		}
 	}

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -33,10 +32,12 @@ type cluster struct {
 	selectors  []selectors // each distinct one of the webhooks and the admission policies
 
 	installed *kube.Installation // nil if genstamp is not
-	// config is the user's configuration. running is the webhook's, which also has what the chart adds.
+	// config is the configuration to examine. running is the webhook's, which differs under --config or --own-groups.
 	config, running *config.Config
 	scope           scope
-	facts           kube.Facts
+	values          kube.ChartValues
+	// groupsNamed is false until the user has said which groups are their own.
+	groupsNamed bool
 	// settingsErr says why the installed settings are not known. Values would then erase some.
 	settingsErr error
 
@@ -63,8 +64,8 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 }
 
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
-func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configuration, fromFile bool) (*cluster, error) {
-	c := &cluster{namespaces: map[string]labels.Set{}, facts: kube.DefaultFacts(), config: cfg.Config, running: cfg.Config}
+func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configuration, own factory.OwnGroups) (*cluster, error) {
+	c := &cluster{namespaces: map[string]labels.Set{}, values: kube.DefaultValues(), config: cfg.Config, running: cfg.Config}
 	_, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, object.ParseCRD, func(d object.CRD) { c.crds = append(c.crds, d) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the CRDs: %w", err)
@@ -72,13 +73,14 @@ func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configura
 	readAll(ctx, client, c, object.Namespaces, func(n metav1.PartialObjectMetadata) { c.namespaces[n.Name] = n.Labels })
 	c.readAdmission(ctx, client)
 
-	c.settingsErr = c.readInstallation(ctx, client, cfg, fromFile)
+	c.settingsErr = c.readInstallation(ctx, client, cfg.Source)
 	if c.settingsErr != nil {
 		c.gaps = append(c.gaps, readGap("genstamp's settings", c.settingsErr))
 	}
-	c.scope = newScope(c.facts, c.installed)
-	if c.installed == nil && c.config.CRDs.Level == config.Deny { // It is a file's default too, and most third-party CRDs would be denied.
-		c.config.CRDs.Level = config.Warn
+	c.scope = newScope(c.values, c.installed)
+	c.groupsNamed = own != nil || cfg.NamesOwnGroups()
+	if own != nil || !c.groupsNamed && c.installed == nil { // The chart installs nothing without the value.
+		c.config = cfg.WithOwnGroups(own)
 	}
 	return c, nil
 }
@@ -115,37 +117,17 @@ func (c *cluster) readAdmission(ctx context.Context, client *kube.Client) {
 	readAll(ctx, client, c, bindings, func(b admissionv1.ValidatingAdmissionPolicyBinding) { noteMatch(b.Spec.MatchResources) })
 }
 
-func (c *cluster) readInstallation(ctx context.Context, client *kube.Client, cfg factory.Configuration, fromFile bool) (err error) {
+func (c *cluster) readInstallation(ctx context.Context, client *kube.Client, source factory.Source) (err error) {
 	c.installed, err = client.Installation(ctx)
 	if c.installed == nil {
 		return err
 	}
-	c.facts, err = client.InstalledFacts(ctx, c.installed)
-	switch {
-	case !cfg.Known:
-		return cmp.Or(err, errors.New("the installed configuration could not be read"))
-	case fromFile:
+	if source == factory.FromFile {
 		running, _ := client.InstalledConfig(ctx, c.installed) // The file can stand in for it.
 		c.running = cmp.Or(running, c.config)
-	default:
-		c.config = withoutAddedOverrides(*c.running, c.facts)
 	}
+	c.values, err = client.InstalledValues(ctx, c.installed) // They are in one ConfigMap with the configuration.
 	return err
-}
-
-// withoutAddedOverrides drops the chart's overrides, which would outlive their cause if they became the user's own.
-func withoutAddedOverrides(cfg config.Config, facts kube.Facts) *config.Config {
-	cfg.CRDs.Overrides = cfg.CRDs.Overrides[:max(0, len(cfg.CRDs.Overrides)-facts.AddedCRDOverrides)]
-	cfg.Stamp.Overrides = cfg.Stamp.Overrides[:max(0, len(cfg.Stamp.Overrides)-facts.AddedStampOverrides)]
-	return &cfg
-}
-
-// ownCRDs returns globs for the names of the CRDs in own groups.
-func (c *cluster) ownCRDs() (globs []string) {
-	for _, group := range slices.Concat(c.facts.OwnGroups, c.config.Stamp.OwnGroups) {
-		globs = append(globs, "*."+group)
-	}
-	return globs
 }
 
 // hasStampWebhook reports whether the stamp webhook is installed.

@@ -15,9 +15,10 @@ import (
 )
 
 type command struct {
-	globals *cli.Globals
-	output  string
-	samples int
+	globals   *cli.Globals
+	output    string
+	samples   int
+	ownGroups factory.OwnGroups
 }
 
 // Command returns `genstamp doctor`.
@@ -27,16 +28,17 @@ func Command(globals *cli.Globals) *cobra.Command {
 		Use:   "doctor",
 		Short: "Find what genstamp would harm in a cluster, and the values that prevent it",
 		Long: "Find operators that copy annotations into pods, policies and webhooks that refuse the stamp or the generation bump,\n" +
-			"objects that a stamp has locked, and Terraform's objects. Run it before and after an install, before an upgrade, and\n" +
-			"after an uninstall. It reads and dry-runs, and changes nothing.\n\n" +
+			"and objects that a stamp has locked. Run it before an install, with --own-groups; after it; and after an uninstall.\n" +
+			"It reads and dry-runs, and changes nothing.\n\n" +
 			"It looks at every namespace unless -n names one, and takes the installed configuration unless --config names a file.\n\n" +
 			"Exit codes: 0 nothing to do; 1 a finding needs action; 2 could not do the job, or found nothing but could not see everything.",
-		Example: "  genstamp doctor\n  genstamp doctor -o values > new-values.yaml",
+		Example: "  genstamp doctor --own-groups example.com\n  genstamp doctor -o values > new-values.yaml",
 		Args:    cobra.NoArgs,
 		RunE:    c.run,
 	}
 	cmd.Flags().StringVarP(&c.output, "output", "o", "text", "text, json, or values for Helm")
 	cmd.Flags().IntVar(&c.samples, "samples", 8, "the most objects of one kind to dry-run, unless some may be locked")
+	c.ownGroups.AddFlag(cmd.Flags(), "examine an install with these as ownGroups")
 	return cmd
 }
 
@@ -69,7 +71,7 @@ func (c *command) run(cmd *cobra.Command, _ []string) error {
 			e.kubectlFlags = append(e.kubectlFlags, "--"+name+"="+flag.Value.String())
 		}
 	}
-	result, err := e.run(cmd.Context(), cfg, c.globals.ConfigPath != "")
+	result, err := e.run(cmd.Context(), cfg, c.ownGroups)
 	e.progress("")
 	if err != nil {
 		return err

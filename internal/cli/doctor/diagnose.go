@@ -9,8 +9,6 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/text/glob"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // check names what a finding is about.
@@ -19,7 +17,6 @@ type check string
 const (
 	copiesAnnotations  check = "copies-annotations"
 	copiesDeploymentID check = "copies-deployment-id"
-	plainManager       check = "plain-manager"
 	refusesStamp       check = "refuses-stamp"
 	refusesBump        check = "refuses-bump"
 	bumpWithheld       check = "bump-withheld"
@@ -34,7 +31,6 @@ const (
 	stopBumping  remedy = "generationBump: false"
 	allowBumping remedy = "generationBump: true"
 	noHistory    remedy = "history: 0"
-	leaveAsSent  remedy = "plainManagers"
 )
 
 type finding struct {
@@ -46,8 +42,7 @@ type finding struct {
 	NeedsAction bool           `json:"needsAction"`
 	Locked      []lockedObject `json:"locked,omitempty"`
 
-	remedy   remedy   // empty if values cannot help, or need not
-	managers []string // for leaveAsSent
+	remedy remedy // empty if values cannot help, or need not
 }
 
 // diagnose turns the evidence into a report.
@@ -60,14 +55,13 @@ func diagnose(c *cluster, kinds []*kindEvidence, answers webhookAnswers) *report
 	workloads := workloadsByOwner(objects)
 	copies, gaps := traceCopies(workloads), c.gaps
 	for _, k := range kinds {
-		d := diagnosis{kindEvidence: k, cluster: c, workloads: workloads, settings: c.config.Stamp.SettingsOf(k.Resource())}
+		d := diagnosis{kindEvidence: k, cluster: c, workloads: workloads, settings: c.config.StampSettingsOf(k.Resource())}
 		if k.listErr != nil {
 			d.gaps = append(d.gaps, readGap(k.Resource(), k.listErr))
 		}
 		if k.inScope {
 			r.kinds++
 			d.judgeCopying(copies[k.Resource()])
-			d.judgeManagers()
 			d.judgeStamp()
 			d.judgeBump(answers.Stamp)
 		}
@@ -101,7 +95,7 @@ type diagnosis struct {
 	*kindEvidence
 	cluster   *cluster
 	workloads map[*summary][]*summary
-	settings  config.StampSettings
+	settings  stamp.Settings
 	findings  []finding
 	gaps      []gap
 }
@@ -117,50 +111,31 @@ func (d *diagnosis) add(c check, r remedy, message string) *finding {
 
 func (d *diagnosis) note(r reason) { d.gaps = append(d.gaps, gap{reason: r, subject: d.Resource()}) }
 
-// isUnstamped trusts a dry run over the settings: an older webhook has no catalogue.
-func (d *diagnosis) isUnstamped() bool { return !d.settings.Enabled && !d.stamped }
-
-// chosenByUser reports whether one of the user's overrides says whether the kind is stamped.
-func (d *diagnosis) chosenByUser() bool {
-	return slices.ContainsFunc(d.cluster.config.Stamp.Overrides, func(o config.StampOverride) bool {
-		return o.Enabled != nil && glob.Any(o.Match, d.Resource())
-	})
-}
-
-func (d *diagnosis) whyUnstamped() string {
-	if fact := catalogue.HoldsNoKey.OfKind(d.Resource()); fact != nil && !d.chosenByUser() {
-		return fmt.Sprintf(" The catalogue knows %s, so this kind is not stamped.", fact.Project)
-	}
-	return " Your configuration leaves this kind unstamped."
-}
+func (d *diagnosis) stamps() bool { return d.settings.Treatment == stamp.Stamped }
 
 func (d *diagnosis) judgeCopying(c copying) {
 	switch {
-	case c.deploymentID != nil && d.isUnstamped():
-		advice := " Each new value restarts pods. Keep the annotation off this kind, as `genstamp tag --own-groups` does; taking it off restarts them once more."
+	case c.deploymentID != nil && !d.stamps():
+		advice := " Each new value restarts pods. Keep the annotation off this kind, as `genstamp tag` does; " +
+			"taking it off restarts them once more."
 		d.add(copiesDeploymentID, "", c.deploymentID.String()+advice).NeedsAction = true
-	case d.settings.LeftAsSent: // genstamp adds nothing that could be copied.
+	case !d.stamps(): // genstamp adds nothing that could be copied.
 	case c.example != nil && !c.example.selective:
 		d.addCopier(c.example.String(), " Each new ID would restart pods.")
 	case d.mirror != nil:
 		evidence := fmt.Sprintf("In a dry run, admission copied an annotation of %s into its own spec, at /spec%s.", d.mirror.sample.Ref, d.mirror.place)
 		d.addCopier(evidence, " The stamp would change the spec, and may restart pods.")
-	case c.example != nil && d.isUnstamped():
-		d.add(copiesAnnotations, "", c.example.String()+d.whyUnstamped())
 	case c.example != nil:
 		d.add(copiesAnnotations, "", c.example.String()+" The owner's stamp is not copied.")
-	case c.ownsWorkloads && !c.traceable && d.settings.Enabled && catalogue.KeepsAnnotations.OfKind(d.Resource()) == nil:
+	case c.ownsWorkloads && !c.traceable && catalogue.KeepsAnnotations.OfKind(d.Resource()) == nil:
 		d.note(nothingToTrace)
 	}
 }
 
 func (d *diagnosis) addCopier(evidence, harm string) {
-	switch {
-	case d.isUnstamped():
-		d.add(copiesAnnotations, "", evidence+d.whyUnstamped())
-	case d.settings.Enabled && d.chosenByUser():
+	if d.cluster.config.Stamp.OverrideOf(d.Resource()).Enabled != nil {
 		d.add(copiesAnnotations, "", evidence+" Your configuration asks for the stamp all the same.")
-	default:
+	} else {
 		d.add(copiesAnnotations, stopStamping, evidence+harm)
 	}
 }
@@ -169,20 +144,16 @@ func (d *diagnosis) judgeStamp() {
 	switch {
 	case len(d.locks) > 0:
 		d.judgeLocks()
-	case d.stampDenial != nil && !d.settings.LeftAsSent:
+	case d.stampDenial != nil && d.stamps():
 		evidence := fmt.Sprintf("A write to %s is denied for genstamp's annotations: %v.", d.stampDenial.sample.Ref, d.stampDenial.err)
-		if d.isUnstamped() {
-			d.add(refusesStamp, "", evidence+d.whyUnstamped())
-		} else {
-			d.add(refusesStamp, stopStamping, evidence+" Allow "+stamp.KeyPrefix+"* there if you can.")
-		}
-	case d.historyDenial != nil && d.settings.Enabled:
+		d.add(refusesStamp, stopStamping, evidence+" Allow "+stamp.KeyPrefix+"* there if you can.")
+	case d.historyDenial != nil && d.stamps():
 		evidence := fmt.Sprintf("A write to %s is denied for %s alone: %v.", d.historyDenial.sample.Ref, stamp.HistoryKey, d.historyDenial.err)
 		// A first install turns the history on unless it is told otherwise.
 		d.add(refusesStamp, noHistory, evidence).NeedsAction = d.cluster.config.Stamp.History > 0 || d.cluster.installed == nil
 	case d.lastErr != nil && d.bumpDenial == nil:
 		d.gaps = append(d.gaps, tryGap(d.Resource(), d.lastErr))
-	case d.tried == 0 && d.listErr == nil && d.settings.Enabled:
+	case d.tried == 0 && d.listErr == nil && d.stamps():
 		d.note(noObject)
 	}
 }
@@ -191,7 +162,7 @@ func (d *diagnosis) judgeStamp() {
 func (d *diagnosis) pipelinesAskForBumps() bool {
 	keys := append([]string{stamp.DeploymentIDKey}, d.cluster.config.Stamp.RequestAnnotations...)
 	hasRequest := func(o *summary) bool { return slices.ContainsFunc(keys, o.annotations.has) }
-	return d.settings.Enabled || d.settings.LeftAsSent && slices.ContainsFunc(d.objects, hasRequest)
+	return d.stamps() || slices.ContainsFunc(d.objects, hasRequest)
 }
 
 func (d *diagnosis) judgeBump(webhook answer) {

@@ -80,22 +80,15 @@ func TestTheBaseline(t *testing.T) {
 		define("phase", "as.all.io", "bs.all.io", "cs.all.io", "as.few.io", "as.bypassed.io", "as.excused.io"),
 		define("phase", "as.mixed.io", "bs.mixed.io", "cs.mixed.io", "as.ours.io", "bs.ours.io", "cs.ours.io"),
 		define("observedGeneration", "ds.sub.mixed.io"))
-	policy := config.CRDs{Level: config.Warn, Overrides: []config.CRDOverride{
-		{Match: config.Match{"*.excused.io"}, Level: config.Off}, {Match: config.Match{"*.ours.io"}, Level: config.Deny},
-	}}
-	got := strings.Join(baseline(crds, policy, []string{"bypassed.io"}, time.Now()), " ")
-	if want := "*.all.io as.few.io as.mixed.io bs.mixed.io cs.mixed.io as.ours.io bs.ours.io cs.ours.io"; got != want {
-		t.Errorf("the baseline is %q, want %q", got, want)
-	}
-
-	// A glob would also admit the CRDs that an own group gains later.
-	for situation, c := range map[string]*cluster{
-		"in an own group":   {facts: kube.Facts{OwnGroups: []string{"all.io"}}, installed: &kube.Installation{}},
-		"before an install": {},
+	const overrides = `, crds: {overrides: [{match: ["*.excused.io"], level: off}]}}`
+	for ownGroups, want := range map[string]string{
+		`[]`:             "",
+		`[ours.io]`:      "as.ours.io bs.ours.io cs.ours.io",
+		`["*", ours.io]`: "*.all.io as.few.io as.mixed.io bs.mixed.io cs.mixed.io as.ours.io bs.ours.io cs.ours.io",
 	} {
-		c.crds, c.config = crds[:3], config.Default()
-		if overrides := crdOverrides(c, time.Now()); len(overrides) != 1 || len(overrides[0].Match) != 3 {
-			t.Errorf("%s the overrides are %+v", situation, overrides)
+		cfg := parse(t, config.Parse, "{ownGroups: "+ownGroups+overrides)
+		if got := strings.Join(baseline(crds, *cfg, []string{"bypassed.io"}, time.Now()), " "); got != want {
+			t.Errorf("with %s the baseline is %q, want %q", ownGroups, got, want)
 		}
 	}
 }
@@ -117,8 +110,9 @@ func TestFindingsFromEvidence(t *testing.T) {
 		webhooks     []foreignWebhook
 		want         string
 	}{
-		{name: "a catalogued copier", kind: redis, copies: true, want: "copies-annotations "},
-		{name: "one that an older webhook still stamps", kind: redis, copies: true, dryRunResult: dryRunResult{stamped: true}, want: "copies-annotations enabled: false"},
+		{name: "a copier", kind: caches, copies: true, want: "copies-annotations enabled: false"},
+		{name: "a catalogued copier", kind: redis, copies: true},
+		{name: "a vendor's copier", kind: object.Kind{Group: "vendor.example", Plural: "brokers"}, copies: true},
 		{name: "a copier that the user wants stamped", config: "enabled: true", kind: caches, copies: true, want: "copies-annotations "},
 		{name: "a bump that the strict webhook passed", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inTest), want: "bump-withheld generationBump: true"},
 		{name: "a bump that the strict webhook never saw", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inLive), want: "bump-withheld "},
@@ -127,7 +121,7 @@ func TestFindingsFromEvidence(t *testing.T) {
 		{name: "a bump that the user turned off", config: "generationBump: false", kind: caches, dryRunResult: bumped, webhooks: strictWebhook(inTest)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			cfg := parse(t, config.Parse, `stamp: {overrides: [{match: ["*"], `+c.config+`}]}`)
+			cfg := parse(t, config.Parse, `{ownGroups: [example.com, opstreelabs.in], stamp: {overrides: [{match: ["*"], `+c.config+`}]}}`)
 			kind := &kindEvidence{Kind: c.kind, inScope: true, dryRunResult: c.dryRunResult}
 			if c.copies {
 				kind.objects = []*summary{
@@ -161,15 +155,19 @@ func TestWhyADryRunShowedNothing(t *testing.T) {
 	}
 }
 
-func TestValuesKeepTheUsersOverridesAndNotTheCharts(t *testing.T) {
-	installed := parse(t, config.Parse, `stamp: {overrides: [{match: [a.example.com], copyTo: []},
-  {match: ["*.knative.dev", "*.tekton.dev"], generationBump: false}, {match: ["*.opentelemetry.io"], enabled: false}]}`)
-	var out strings.Builder
-	if err := (&report{cluster: &cluster{config: withoutAddedOverrides(*installed, kube.Facts{AddedStampOverrides: 2})}}).writeValues(&out); err != nil {
-		t.Fatal(err)
-	}
-	if text := out.String(); !strings.Contains(text, "- a.example.com\n        copyTo: []\n") || strings.Contains(text, "knative") {
-		t.Errorf("the values are:\n%s", text)
+func TestValuesKeepTheUsersOverridesAndMakeUpNoGroups(t *testing.T) {
+	for file, want := range map[string]string{
+		`stamp: {overrides: [{match: [a.example.com], copyTo: []}]}`: "- a.example.com\n        copyTo: []\n",
+		`ownGroups: []`:    "ownGroups: []\n",
+		`ownGroups: ["*"]`: "ownGroups: ['*']\n",
+		`{}`:               "examined too.\nconfig:\n  crds:\n    level: warn\n",
+	} {
+		cfg := parse(t, config.Parse, file)
+		var out strings.Builder
+		err := (&report{cluster: &cluster{config: cfg, groupsNamed: cfg.NamesOwnGroups()}}).writeValues(&out)
+		if err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s: got %v and\n%s", file, err, out.String())
+		}
 	}
 }
 
@@ -213,29 +211,6 @@ func TestTheCommandThatFreesAnObject(t *testing.T) {
 	}
 	if !freed.describe([]*summary{{podAnnotations: digests{"example.com/id": 1}}}, nil).RestartsPods {
 		t.Error("a key that a pod template holds is taken off with no warning")
-	}
-}
-
-func TestWhenTerraformsObjectsAreAFinding(t *testing.T) {
-	objects := []*summary{{reachesWebhook: true, specManagers: []string{"helm"}}, {reachesWebhook: true, specManagers: []string{"HashiCorp"}}}
-	for settings, want := range map[string]string{
-		"scope: all":                                  "Terraform HashiCorp",
-		"plainManagers: [pulumi]":                     "pulumi Terraform HashiCorp",
-		`plainManagers: ["!Terraform"]`:               "!Terraform HashiCorp",
-		"plainManagers: [HashiCorp]":                  "",
-		`plainManagers: ["!HashiCorp"]`:               "",
-		"scope: known, ownGroups: [com]":              "",
-		`overrides: [{match: ["*"], enabled: false}]`: "",
-	} {
-		cfg := parse(t, config.Parse, "stamp: {"+settings+"}")
-		findings := diagnose(&cluster{config: cfg}, []*kindEvidence{{Kind: caches, inScope: true, objects: objects}}, webhookAnswers{}).Findings
-		got := ""
-		if len(findings) > 0 {
-			got = strings.Join(plainManagers(findings, cfg.Stamp.PlainManagers), " ")
-		}
-		if got != want {
-			t.Errorf("with %s the values name %q, want %q", settings, got, want)
-		}
 	}
 }
 

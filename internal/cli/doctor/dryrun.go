@@ -15,7 +15,6 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // dryRunResult is what dry runs showed about one kind.
@@ -46,13 +45,12 @@ type dryRunner struct {
 	client *kube.Client
 	// viaWebhook is true if the stamp webhook takes part, and so answers a request with keys and a bump of its own.
 	viaWebhook bool
-	config     config.Stamp
-	settings   config.StampSettings // of the kind
+	settings   stamp.Settings // of the kind
 	dryRunResult
 }
 
-func (r *dryRunner) settingsOf(o *summary) config.StampSettings {
-	return r.settings.ForManagers(r.config, o.specManagers)
+func (r *dryRunner) stamps(o *summary) bool {
+	return r.settings.TreatmentUnder(o.specManagers) == stamp.Stamped
 }
 
 func (r *dryRunner) try(ctx context.Context, samples []*summary) {
@@ -71,7 +69,7 @@ func (r *dryRunner) try(ctx context.Context, samples []*summary) {
 func (r *dryRunner) tryObject(ctx context.Context, o *summary) error {
 	switch {
 	case o.controlled:
-	case !r.settingsOf(o).LeftAsSent:
+	case r.stamps(o):
 		return r.tryStamp(ctx, o)
 	case o.holdsKeys(): // It gets no stamp, but a leftover one may have locked it.
 		if _, err := r.send(ctx, o, write{}); err != nil {
@@ -118,7 +116,7 @@ func (r *dryRunner) explainStampDenial(ctx context.Context, o *summary, denied e
 		return err
 	}
 	r.stampDenial = &denial{o, denied}
-	return r.tryRedeploy(ctx, o, o.generation) // On a kind that is not stamped it leaves no key, and may pass.
+	return r.tryRedeploy(ctx, o, o.generation) // The bump may be refused too.
 }
 
 func (r *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int64) error {
@@ -136,7 +134,7 @@ func (r *dryRunner) tryRedeploy(ctx context.Context, o *summary, generation int6
 	case err != nil:
 		return err
 	}
-	if !o.controlled && !r.settingsOf(o).LeftAsSent {
+	if !o.controlled && r.stamps(o) {
 		answered := reply.Object.CorrelationID == *request.Annotations[stamp.RedeployKey]
 		r.stamped, r.unstamped = r.stamped || answered, r.unstamped || !answered
 	}
@@ -174,7 +172,7 @@ func (r *dryRunner) refusesRequestKeys(ctx context.Context, o *summary, denied e
 	if !o.Kind.IsCustom() { // It has no bump.
 		return true
 	}
-	if !r.settingsOf(o).Enabled {
+	if !r.stamps(o) {
 		// The webhook takes the key off, but one that runs before it may have put it into the spec. This key brings no bump.
 		_, err := r.send(ctx, o, setting(stamp.KeyPrefix+"doctor"))
 		return kube.IsDenial(err) && kube.Denier(err) == kube.Denier(denied)

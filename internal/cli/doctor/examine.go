@@ -44,9 +44,9 @@ type kindEvidence struct {
 	dryRunResult
 }
 
-func (e *examiner) run(ctx context.Context, cfg factory.Configuration, fromFile bool) (*report, error) {
+func (e *examiner) run(ctx context.Context, cfg factory.Configuration, own factory.OwnGroups) (*report, error) {
 	e.progress("reading CRDs, policies and webhooks")
-	c, err := readCluster(ctx, e.client, cfg, fromFile)
+	c, err := readCluster(ctx, e.client, cfg, own)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (e *examiner) examineAll(ctx context.Context, c *cluster, kinds []*kindEvid
 	for _, k := range kinds {
 		workers.Go(func() error {
 			samples := e.list(ctx, c, k)
-			runner := dryRunner{client: e.client, viaWebhook: viaWebhook, config: c.config.Stamp, settings: c.config.Stamp.SettingsOf(k.Resource())}
+			runner := dryRunner{client: e.client, viaWebhook: viaWebhook, settings: c.config.StampSettingsOf(k.Resource())}
 			if !viaWebhook { // An owned object can show only the bump.
 				samples = slices.DeleteFunc(samples, func(o *summary) bool { return o.controlled })
 			}

@@ -56,7 +56,7 @@ func (r *dryRunner) explainByLock(ctx context.Context, o *summary, denied error)
 		}
 	}
 	// A policy that spares owned objects shows nothing above, but may name the key.
-	if r.viaWebhook && r.settingsOf(o).Enabled && strings.Contains(denied.Error(), stamp.KeyPrefix) {
+	if r.viaWebhook && r.stamps(o) && strings.Contains(denied.Error(), stamp.KeyPrefix) {
 		return &lock{denial: denial{o, denied}, keys: all, putBack: true}
 	}
 	return nil
@@ -125,7 +125,7 @@ func (d *diagnosis) judgeLocks() {
 	first := d.locks[0]
 	message := fmt.Sprintf("%s already holds genstamp's annotations, and every write to it is denied for them: %v.", first.sample.Ref, first.err)
 	var fix remedy
-	if slices.ContainsFunc(d.locks, func(l lock) bool { return l.putBack }) || d.settings.Enabled && d.stampDenial != nil {
+	if slices.ContainsFunc(d.locks, func(l lock) bool { return l.putBack }) || d.stamps() && d.stampDenial != nil {
 		fix = stopStamping
 	}
 	f := d.add(refusesStamp, fix, message)

@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/text/glob"
 )
 
 // groupsWorthMonitoring returns the groups in which stale status can be seen, and the own groups that have a CRD.
 func groupsWorthMonitoring(c *cluster) []string {
-	groups, own := []string{object.WorkloadGroup}, c.ownCRDs()
+	groups := []string{object.WorkloadGroup}
 	for _, crd := range c.crds {
-		if crd.Served && crd.Kind.IsCustom() && (crd.Kind.Declared || crd.Kind.DeclaredBelow || glob.Any(own, crd.Name)) {
+		if crd.Served && crd.Kind.IsCustom() && (crd.Kind.Declared || crd.Kind.DeclaredBelow || c.config.Owns(crd.Name)) {
 			groups = append(groups, crd.Kind.Group)
 		}
 	}
@@ -22,7 +21,7 @@ func groupsWorthMonitoring(c *cluster) []string {
 
 // unmonitoredGroups returns those that an installed monitor was not given. It may not read a group that came later.
 func unmonitoredGroups(c *cluster) []string {
-	monitored := c.facts.Monitor.APIGroups
+	monitored := c.values.Monitor.APIGroups
 	if len(monitored) == 0 {
 		return []string{}
 	}
@@ -32,7 +31,7 @@ func unmonitoredGroups(c *cluster) []string {
 // monitorGroups returns the value monitor.apiGroups, which must cover the wake rules.
 // An installed monitor keeps its groups, since each is a right that somebody chose to grant.
 func monitorGroups(c *cluster) []string {
-	groups := slices.Clone(c.facts.Monitor.APIGroups)
+	groups := slices.Clone(c.values.Monitor.APIGroups)
 	if len(groups) == 0 {
 		groups = groupsWorthMonitoring(c)
 	}

@@ -80,6 +80,8 @@ func (r *report) writeInstallation(out io.Writer) {
 			kube.CRDWebhook, answerTexts[r.Webhooks.CRDs], kube.StampWebhook, answerTexts[r.Webhooks.Stamp])
 	case c.settingsErr != nil:
 		fmt.Fprintln(out, "Cannot tell whether genstamp is installed.")
+	case !c.groupsNamed:
+		fmt.Fprintln(out, "genstamp is not installed. Pass --own-groups to have your own kinds examined too.")
 	default:
 		fmt.Fprintln(out, "genstamp is not installed.")
 	}

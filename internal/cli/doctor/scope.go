@@ -41,14 +41,14 @@ type scope struct {
 }
 
 // newScope takes the selectors of the chart's default values unless the stamp webhook is installed.
-func newScope(facts kube.Facts, installed *kube.Installation) scope {
+func newScope(values kube.ChartValues, installed *kube.Installation) scope {
 	webhook := admissionv1.ValidatingWebhook{NamespaceSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{
 		Key: corev1.LabelMetadataName, Operator: metav1.LabelSelectorOpNotIn, Values: []string{metav1.NamespaceSystem, corev1.NamespaceNodeLease},
 	}}}}
 	if installed != nil && installed.Stamp != nil {
 		webhook = installed.Stamp.Named(kube.StampWebhook)
 	}
-	return scope{facts.StampRules, facts.SkipGroups, newSelectors(webhook.NamespaceSelector, webhook.ObjectSelector)}
+	return scope{values.StampRules, values.SkipGroups, newSelectors(webhook.NamespaceSelector, webhook.ObjectSelector)}
 }
 
 // takes reports whether a kind's objects reach the webhook, if the selectors let them. A rule for

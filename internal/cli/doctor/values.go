@@ -15,10 +15,9 @@ import (
 
 // values are the chart's values that doctor has a view on. An empty list is left out, as it would erase the user's own.
 type values struct {
-	OwnGroups    *[]string     `yaml:"ownGroups,omitempty,flow"` // even an empty list chooses the chart's defaults
-	Registration string        `yaml:"registration,omitempty"`
-	Config       configValues  `yaml:"config"`
-	Monitor      monitorValues `yaml:"monitor"`
+	OwnGroups *[]string     `yaml:"ownGroups,omitempty,flow"` // an empty list is an answer too
+	Config    configValues  `yaml:"config"`
+	Monitor   monitorValues `yaml:"monitor"`
 }
 
 type configValues struct {
@@ -39,9 +38,8 @@ type crdOverride struct {
 }
 
 type stampValues struct {
-	History       int             `yaml:"history"`
-	PlainManagers []string        `yaml:"plainManagers,omitempty"`
-	Overrides     []stampOverride `yaml:"overrides,omitempty"`
+	History   int             `yaml:"history"`
+	Overrides []stampOverride `yaml:"overrides,omitempty"`
 }
 
 type stampOverride struct {
@@ -55,6 +53,9 @@ type monitorValues struct {
 	APIGroups []string `yaml:"apiGroups"`
 }
 
+// chartHistory is the chart's default for stamp.history.
+const chartHistory = 5
+
 const valuesHeader = "# From `genstamp doctor`. Helm replaces lists, so these also hold the overrides that are installed, or those of --config.\n"
 
 func (r *report) writeValues(w io.Writer) error {
@@ -66,52 +67,25 @@ func (r *report) writeValues(w io.Writer) error {
 	if r.incomplete() {
 		fmt.Fprintln(w, "# Part of the cluster could not be read or tried. `genstamp doctor` says which.")
 	}
+	cfg := c.config.WithOwnGroups(c.config.OwnGroups) // The chart always has the key.
 	v := values{
-		OwnGroups: ownGroups(c),
 		Config: configValues{
-			CRDs: crdValues{Level: c.config.CRDs.Level, Overrides: crdOverrides(c, time.Now())},
+			CRDs: crdValues{Level: cfg.CRDs.Level, Overrides: crdOverrides(c, cfg, time.Now())},
 			Stamp: stampValues{
-				History:       history(r.Findings, c),
-				PlainManagers: plainManagers(r.Findings, c.config.Stamp.PlainManagers),
-				Overrides:     stampOverrides(r.Findings, c.config.Stamp.Overrides),
+				History:   history(r.Findings, c),
+				Overrides: stampOverrides(r.Findings, c.config.Stamp.Overrides),
 			},
 		},
 		Monitor: monitorValues{APIGroups: monitorGroups(c)},
 	}
-	// Pods that cannot register would leave the rules empty. Beside an installed ownGroups, static is the user's choice.
-	if c.facts.CanRegister && c.facts.OwnGroups == nil {
-		v.Registration = "dynamic"
-	}
-	if c.installed == nil && len(*v.OwnGroups) == 0 {
-		fmt.Fprintln(w, "# Put the API groups that your own teams write in ownGroups, here or with --set. This list replaces that of an earlier file.")
+	if c.groupsNamed {
+		v.OwnGroups = &cfg.OwnGroups
+	} else {
+		fmt.Fprintln(w, "# The chart also needs ownGroups. Pass them as --own-groups, so that they are examined too.")
 	}
 	encoder := yaml.NewEncoder(w)
 	encoder.SetIndent(2)
 	return errors.Join(encoder.Encode(v), encoder.Close())
-}
-
-// ownGroups returns nil for an install without that value, since setting it changes what is stamped and denied.
-func ownGroups(c *cluster) *[]string {
-	switch {
-	case c.installed == nil:
-		return &c.config.Stamp.OwnGroups
-	case c.facts.OwnGroups != nil:
-		return &c.facts.OwnGroups
-	default:
-		return nil
-	}
-}
-
-func plainManagers(findings []finding, existing []string) []string {
-	managers := slices.Clone(existing)
-	for _, f := range findings {
-		for _, manager := range f.managers {
-			if !slices.Contains(managers, manager) {
-				managers = append(managers, manager)
-			}
-		}
-	}
-	return managers
 }
 
 // history keeps a length that the user chose, unless a policy refuses the annotation.
@@ -119,23 +93,16 @@ func history(findings []finding, c *cluster) int {
 	switch {
 	case slices.ContainsFunc(findings, func(f finding) bool { return f.remedy == noHistory }):
 		return 0
-	case c.facts.OwnGroups != nil: // The default is then 5, so 0 is a choice too.
+	case c.installed != nil:
 		return c.config.Stamp.History
 	default:
-		return cmp.Or(c.config.Stamp.History, 5)
+		return cmp.Or(c.config.Stamp.History, chartHistory)
 	}
 }
 
 // crdOverrides puts the baseline first, since the first match wins.
-func crdOverrides(c *cluster, now time.Time) (overrides []crdOverride) {
-	// With the chart's override for own groups, no glob admits the CRDs that those gain later.
-	policy := c.config.CRDs
-	own := c.ownCRDs()
-	if c.installed == nil && len(own) == 0 { // The user has yet to name them, so any group may be one.
-		own = []string{"*"}
-	}
-	policy.Overrides = append(slices.Clone(policy.Overrides), config.CRDOverride{Match: own, Level: config.Deny})
-	match := baseline(c.crds, policy, c.facts.Bypass, now)
+func crdOverrides(c *cluster, cfg *config.Config, now time.Time) (overrides []crdOverride) {
+	match := baseline(c.crds, *cfg, c.values.Bypass, now)
 	if len(match) > 0 {
 		overrides = append(overrides, crdOverride{Match: match, Level: config.Warn, Reason: "in the baseline"})
 	}

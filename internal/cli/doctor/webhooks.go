@@ -12,6 +12,7 @@ import (
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/process/settings"
 )
@@ -54,7 +55,7 @@ func askCRDWebhook(ctx context.Context, client *kube.Client, c *cluster) (answer
 		return silent, nil
 	case err != nil:
 		return unknown, err
-	case len(crdpolicy.Judge(settings.Policy(c.running.CRDs, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd}).Findings) == 0:
+	case len(crdpolicy.Judge(settings.Policy(c.running, crd.Name, time.Now()), crdpolicy.Write{CRD: &crd}).Findings) == 0:
 		return unknown, nil // It is set to say nothing.
 	default:
 		return silent, nil
@@ -85,7 +86,7 @@ func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, names
 	probe := &summary{namespaceLabels: c.namespaceLabels(namespace)}
 	probe.Namespace = namespace
 	if !c.scope.takes(deployments, true) || !c.scope.match(probe) ||
-		!c.running.Stamp.SettingsOf(deployments.Resource()).Enabled {
+		c.running.StampSettingsOf(deployments.Resource()).Treatment != stamp.Stamped {
 		return unknown, nil
 	}
 	reply, err := client.DryRunCreate(ctx, deployments, namespace, []byte(idleDeployment))
@@ -118,7 +119,7 @@ func answerFromDryRuns(kinds []*kindEvidence, c *cluster) answer {
 		if k.stamped {
 			return answered
 		}
-		if k.unstamped && c.running.Stamp.SettingsOf(k.Resource()).Enabled {
+		if k.unstamped && c.running.StampSettingsOf(k.Resource()).Treatment == stamp.Stamped {
 			result = silent
 		}
 	}

@@ -35,8 +35,8 @@ func Command(globals *cli.Globals) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history TYPE/NAME",
 		Short: "List an object's last deployments, newest first",
-		Long: "List an object's last deployments, newest first, and who made them. The webhook records them if stamp.history\n" +
-			"is set; otherwise only the present ID is known. Whoever may update the object may rewrite its history.\n\n" +
+		Long: "List an object's last deployments, newest first, and who made them. The webhook records as many as\n" +
+			"stamp.history says. Whoever may update the object may rewrite its history.\n\n" +
 			"Exit codes: 0 done; 2 could not do the job.",
 		Example: "  genstamp history database/orders -n shop",
 		RunE:    c.run,
@@ -95,7 +95,7 @@ func (c *command) read(cmd *cobra.Command, args []string) (ref object.Ref, recor
 	if err != nil {
 		return ref, record, err
 	}
-	return ref, release.RecordOf(health.NewStamping(cfg.Stamp, cfg.Known, ref.Kind), d.Metadata, d.JSON), nil
+	return ref, release.RecordOf(health.NewStamping(cfg.Config, ref.Kind), d.Metadata, d.JSON), nil
 }
 
 // caveat says why the record of an object may be less than its user hoped for. It is safe to print, and mostly empty.
@@ -105,12 +105,12 @@ func caveat(ref object.Ref, r release.Record) string {
 		return release.DamageWarning(ref)
 	case r.IsOwned():
 		return fmt.Sprintf("note: %s is given no ID of its own, as it is owned; ask for the history of %s", ref, safetext.Line(r.Controller.Kind+"/"+r.Controller.Name))
-	case r.Treatment == health.LeftAsSent:
-		return fmt.Sprintf("note: %s is left as sent, so it has no history, and its only ID is its deployment-id", ref)
+	case r.Treatment == stamp.LeftAsSent:
+		return fmt.Sprintf("note: %s is not stamped, so it has no history, and its only ID is its deployment-id", ref)
 	case len(r.Deployments) == 0:
-		return fmt.Sprintf("note: %s has never been stamped; a stamped object keeps a history if the chart's config.stamp.history is set, say to 5", ref)
+		return fmt.Sprintf("note: %s has not been stamped yet; its next deployment will be", ref)
 	case !r.HasHistory:
-		return fmt.Sprintf("note: %s has no history; set the chart's config.stamp.history, say to 5, and its next deployment starts one", ref)
+		return fmt.Sprintf("note: %s has no history; its next deployment starts one, unless stamp.history is 0", ref)
 	}
 	return ""
 }

@@ -53,8 +53,8 @@ func Command(globals *cli.Globals) *cobra.Command {
 		Use:   "redeploy (TYPE/NAME... | TYPE -l SELECTOR | -f PATH)",
 		Short: "Make a controller look at an unchanged object again",
 		Long: "Deploy objects again without changing their spec. With --wait, this shows whether their controller answers.\n\n" +
-			"Exit codes: 0 done; 1 the wait timed out or an object failed; 2 could not do the job, would leave an annotation on a kind\n" +
-			"that must hold none, or --wait was given and a generation did not rise.",
+			"Exit codes: 0 done; 1 the wait timed out or an object failed; 2 could not do the job, would leave an annotation\n" +
+			"where that is not known to be safe, or --wait was given and a generation did not rise.",
 		Example: "  genstamp redeploy database/orders --wait\n  genstamp redeploy databases -l team=shop --id rotate-42",
 		RunE:    c.run,
 	}
@@ -159,7 +159,7 @@ func (c *command) annotate(ctx context.Context, target target) (before, after ob
 		}
 		request := redeploy.Request(before, c.id)
 		request.DryRun = c.dryRun == serverDryRun
-		after, err = redeploy.Send(ctx, c.cluster.Client, target.ref, c.config.Stamp, before, request)
+		after, err = redeploy.Send(ctx, c.cluster.Client, target.ref, c.config, before, request)
 		if !apierrors.IsConflict(err) {
 			return err
 		}

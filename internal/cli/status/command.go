@@ -69,10 +69,10 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.list {
-		reader := survey.NewReader(cluster.Client, survey.Options{Config: cfg.Config, Known: cfg.Known, IDs: release.Record.Names})
+		reader := survey.NewReader(cluster.Client, survey.Options{Config: cfg.Config, IDs: release.Record.Names})
 		return list(cmd, cluster, reader, asJSON)
 	}
-	options := survey.Options{Config: cfg.Config, Known: cfg.Known, IDs: survey.Only(args[0]), Follow: c.watch}
+	options := survey.Options{Config: cfg.Config, IDs: survey.Only(args[0]), Follow: c.watch}
 	s := &search{cluster: cluster, reader: survey.NewReader(cluster.Client, options), asked: args[0]}
 	screen := &screen{out: cmd.OutOrStdout(), log: cmd.ErrOrStderr(), json: asJSON, redraw: c.watch && !asJSON && output.IsTerminal(cmd.OutOrStdout())}
 	show := s.showOnce

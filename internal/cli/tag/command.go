@@ -7,24 +7,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
 	"genstamp.io/genstamp/internal/cli"
+	"genstamp.io/genstamp/internal/cli/factory"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/manifest"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 type options struct {
 	id        string
-	ownGroups []string
+	ownGroups factory.OwnGroups
 }
 
 // Command returns `genstamp tag`.
@@ -36,10 +33,10 @@ func Command(globals *cli.Globals) *cobra.Command {
 		Long: `Copy a manifest from standard input to standard output, and set ` + stamp.DeploymentIDKey + ` on its
 workloads and custom resources. Only each object's own annotations change.
 
-Some operators copy those into pod templates. So pass the chart's ownGroups as --own-groups, and custom
-resources are tagged only where that is known to be harmless. Kinds that are left out are named on standard error.
+Some operators copy those into pod templates. So a custom resource is tagged only if it is in one of your
+own groups, or known to be safe. Kinds that are left out are named on standard error.
 
-Exit codes: 0 done; 2 the input could not be read, and nothing was printed.`,
+Exit codes: 0 done; 2 the input could not be read, or the own groups are not known, and nothing was printed.`,
 		Example: `  kustomize build overlays/prod | genstamp tag --id release-118 --own-groups example.com | kubectl apply -f -
   helm upgrade shop ./chart --post-renderer genstamp --post-renderer-args --id=release-118 --post-renderer-args --own-groups=example.com`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -51,24 +48,8 @@ Exit codes: 0 done; 2 the input could not be read, and nothing was printed.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd, globals, o) },
 	}
 	cmd.Flags().StringVar(&o.id, "id", "", "the release's `ID`; without it $TRACEPARENT, or else a new one, which is printed to standard error")
-	cmd.Flags().StringSliceVar(&o.ownGroups, "own-groups", nil,
-		"tag only the kinds that are stamped under these own `GROUPS`, as in the chart's ownGroups; comma-separated or repeated")
+	o.ownGroups.AddFlag(cmd.Flags(), "without it, the ownGroups of --config or of the cluster")
 	return cmd
-}
-
-// withOwnGroups returns the configuration as the chart's ownGroups would make it. As there, an empty list counts.
-func withOwnGroups(cfg config.Config, groups []string) (*config.Config, error) {
-	cfg.Stamp.Scope = config.ScopeKnown
-	for _, group := range groups {
-		switch group = strings.TrimSpace(group); {
-		case group == "":
-		case config.ValidGroup(group):
-			cfg.Stamp.OwnGroups = append(cfg.Stamp.OwnGroups, group)
-		default:
-			return nil, fmt.Errorf("--own-groups: %.80q is not an API group, such as example.com, which also covers those beneath it", group)
-		}
-	}
-	return &cfg, nil
 }
 
 func run(cmd *cobra.Command, globals *cli.Globals, o options) error {
@@ -79,33 +60,44 @@ func run(cmd *cobra.Command, globals *cli.Globals, o options) error {
 	if !stamp.UsableID(id) {
 		return fmt.Errorf("%s: an ID is 1 to %d printable ASCII characters, and %.140q is not", origin, stamp.MaxIDLength, id)
 	}
-	cfg, err := globals.Config()
-	if err == nil && cmd.Flags().Changed("own-groups") {
-		cfg, err = withOwnGroups(*cfg, o.ownGroups)
-	}
-	if err != nil {
-		return err
-	}
-	input, err := load(cmd.Context(), cmd.InOrStdin())
-	if err != nil {
-		return err
-	}
-	output, leftOut, err := Manifest(input, id, cfg)
+	result, err := tagInput(cmd, globals, o.ownGroups, id)
 	if err := cmp.Or(err, context.Cause(cmd.Context())); err != nil { // An interrupt may have cut the input short.
 		return err
 	}
-	for _, resource := range slices.Sorted(maps.Keys(leftOut)) {
-		why := "must hold no genstamp annotation"
-		if leftOut[resource].LeftAsSent {
-			why = "is in no own group"
-		}
-		fmt.Fprintf(cmd.ErrOrStderr(), "genstamp: %s %s, and is not tagged\n", safetext.Line(resource), why)
+	for _, resource := range result.LeftOut {
+		fmt.Fprintf(cmd.ErrOrStderr(), "genstamp: %s is not stamped, so it is not tagged\n", safetext.Line(resource))
 	}
 	if origin != "--id" {
 		fmt.Fprintln(cmd.ErrOrStderr(), "genstamp: the deployment ID is", safetext.Line(id))
 	}
-	_, err = cmd.OutOrStdout().Write(output)
+	_, err = cmd.OutOrStdout().Write(result.Output)
 	return err
+}
+
+// tagInput asks the cluster only if the manifest has a kind that it takes own groups to decide.
+func tagInput(cmd *cobra.Command, globals *cli.Globals, flag factory.OwnGroups, id string) (Result, error) {
+	cfg, err := Configuration(globals, flag, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	input, err := load(cmd.Context(), cmd.InOrStdin())
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := Manifest(input, id, cfg)
+	if err != nil || len(result.Undecided) == 0 {
+		return result, err
+	}
+	installed, err := readInstalled(cmd, globals)
+	if err != nil {
+		const mostNames = 5
+		return Result{}, fmt.Errorf("cannot tell whether to tag %s: %w; name your own API groups with --own-groups, or none with --own-groups=",
+			safetext.FirstOf(result.Undecided, mostNames), err)
+	}
+	if cfg, err = Configuration(globals, flag, installed); err != nil {
+		return Result{}, err
+	}
+	return Manifest(input, id, cfg)
 }
 
 // load returns on an interrupt, even if the input stays open.

@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"k8s.io/utils/ptr"
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
@@ -19,19 +23,36 @@ var idPath = []string{"metadata", "annotations", stamp.DeploymentIDKey}
 
 var errNoSafeEdit = errors.New("the ID cannot be set here without changing something else too; write the object's metadata without anchors and aliases")
 
-// Manifest returns the file with the ID on each object that should have it. It also returns the
-// kinds, by <plural>.<group>, that it left out because of their settings.
-func Manifest(file *manifest.File, id string, cfg *config.Config) (output []byte, leftOut map[string]config.StampSettings, err error) {
-	t := tagger{id: id, settings: cfg.Stamp, kinds: kindsOf(file, cfg), leftOut: map[string]config.StampSettings{}}
+// Result is a tagged manifest. Its lists are of <plural>.<group>, sorted.
+type Result struct {
+	Output []byte
+	// LeftOut are the kinds on which the ID is not known to be safe.
+	LeftOut []string
+	// Undecided are those that were left out only because the configuration does not say which groups are own ones.
+	Undecided []string
+}
+
+// Manifest returns the file with the ID on each object that should have it. It takes no group for an own one unless cfg does.
+func Manifest(file *manifest.File, id string, cfg *config.Config) (Result, error) {
+	t := tagger{id: id, config: cfg.WithOwnGroups(cfg.OwnGroups), kinds: kindsOf(file, cfg), leftOut: map[string]bool{}}
 	for doc := range file.Documents() {
 		if problem := t.tag(doc); problem != nil {
-			return nil, nil, problem
+			return Result{}, problem
 		}
 	}
-	if output, err = file.Encode(t.editor.Apply(file.Text)); err != nil {
-		return nil, nil, manifest.FileProblem(file.Path, err)
+	output, err := file.Encode(t.editor.Apply(file.Text))
+	if err != nil {
+		return Result{}, manifest.FileProblem(file.Path, err)
 	}
-	return output, t.leftOut, nil
+	result, owningAll := Result{Output: output}, cfg.WithOwnGroups([]string{config.EveryGroup})
+	for _, resource := range slices.Sorted(maps.Keys(t.leftOut)) {
+		if !cfg.NamesOwnGroups() && owningAll.StampSettingsOf(resource).Treatment == stamp.Stamped {
+			result.Undecided = append(result.Undecided, resource)
+		} else {
+			result.LeftOut = append(result.LeftOut, resource)
+		}
+	}
+	return result, nil
 }
 
 // kindsOf reads the file's CRDs. It leaves a broken document to tag, and an odd CRD to the API server.
@@ -53,12 +74,12 @@ func kindsOf(file *manifest.File, cfg *config.Config) *manifest.Kinds {
 }
 
 type tagger struct {
-	id       string
-	settings config.Stamp
-	kinds    *manifest.Kinds
+	id     string
+	config *config.Config
+	kinds  *manifest.Kinds
 
 	editor  edit.Editor
-	leftOut map[string]config.StampSettings
+	leftOut map[string]bool
 }
 
 func (t *tagger) tag(doc manifest.Document) *manifest.Problem {
@@ -84,15 +105,17 @@ func (t *tagger) tag(doc manifest.Document) *manifest.Problem {
 // takes reports whether a kind is tagged: those that are stamped are. So are Jobs, which a release waits for.
 func (t *tagger) takes(kind object.Kind) bool {
 	resource := kind.Resource()
-	isJob := resource == "jobs.batch"
-	if !kind.IsCustom() && !kind.IsWorkload() && !isJob && !t.settings.EnablesByName(resource) {
+	switch {
+	case resource == "jobs.batch": // Nothing copies a Job's annotations.
+		if ptr.Deref(t.config.Stamp.OverrideOf(resource).Enabled, true) {
+			return true
+		}
+	case !kind.IsCustom() && !kind.IsWorkload() && !t.config.Stamp.EnablesByName(resource):
 		return false
-	}
-	settings := t.settings.SettingsOf(resource)
-	if settings.Enabled || isJob && settings.LeftAsSent { // Nothing copies a Job's annotations.
+	case t.config.StampSettingsOf(resource).Treatment == stamp.Stamped:
 		return true
 	}
-	t.leftOut[resource] = settings
+	t.leftOut[resource] = true
 	return false
 }
 

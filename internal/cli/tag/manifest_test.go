@@ -6,7 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -61,12 +60,13 @@ var marked = map[string]string{
 		"- {<<: *d, metadata: {annotations: {«ID: \"r1\"»}}}\n",
 }
 
-func tagged(input []byte, id string, cfg *config.Config) (output []byte, leftOut map[string]config.StampSettings, err error) {
+func tagged(input []byte, id string, cfg *config.Config) (output []byte, leftOut []string, err error) {
 	file, err := manifest.Load(manifest.Stdin, bytes.NewReader(input))
 	if err != nil {
 		return nil, nil, err
 	}
-	return Manifest(file, id, cfg)
+	result, err := Manifest(file, id, cfg.WithOwnGroups([]string{config.EveryGroup}))
+	return result.Output, result.LeftOut, err
 }
 
 func unmark(text string) (before, after string) {
@@ -267,12 +267,12 @@ func TestWhichKindsAreTagged(t *testing.T) {
 
 // A manifest names kinds, so each plural in the catalogue must be one that some kind leads to.
 func TestTheCataloguesKindsAreLeftOut(t *testing.T) {
-	for _, fact := range catalogue.HoldsNoKey.Facts() {
+	for _, fact := range catalogue.HarmedByAnnotations.Facts() {
 		for _, resource := range fact.Kinds {
 			plural, group, _ := strings.Cut(strings.ReplaceAll(resource, "*", "things"), ".")
 			input := fmt.Appendf(nil, "{apiVersion: %s/v1, kind: %s}", group, strings.TrimSuffix(plural, "s"))
 			got, leftOut, err := tagged(input, "r1", config.Default())
-			if err != nil || !bytes.Equal(got, input) || !slices.Equal(slices.Collect(maps.Keys(leftOut)), []string{plural + "." + group}) {
+			if err != nil || !bytes.Equal(got, input) || !slices.Equal(leftOut, []string{plural + "." + group}) {
 				t.Errorf("%s: got %s, %v, %v", resource, got, leftOut, err)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 // selectByID finds the roots of the tree that status shows.
 func selectByID(ctx context.Context, cluster *factory.Cluster, id string, options *Options) ([]release.Target, error) {
 	targets, err := selectInTime(ctx, *options, func(ctx context.Context) (targets []release.Target, err error) {
-		reader := survey.NewReader(cluster.Client, survey.Options{Config: options.Config.Config, Known: options.Config.Known, IDs: survey.Only(id)})
+		reader := survey.NewReader(cluster.Client, survey.Options{Config: options.Config.Config, IDs: survey.Only(id)})
 		index, unlisted, err := reader.Index(ctx, survey.Everything, cluster.Namespace)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err

@@ -76,7 +76,7 @@ type waiter struct {
 func newWaiter(client *kube.Client, targets []release.Target, options Options) *waiter {
 	w := &waiter{printer: newPrinter(release.NewGate(targets, options.Goal), options), client: client}
 	w.reader = survey.NewReader(client, survey.Options{
-		Config: options.Config.Config, Known: options.Config.Known, Follow: options.Timeout > 0, Addresses: options.Goal.Address,
+		Config: options.Config.Config, Follow: options.Timeout > 0, Addresses: options.Goal.Address,
 	})
 	for _, t := range targets {
 		w.refs = append(w.refs, t.Ref)

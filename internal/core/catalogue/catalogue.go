@@ -107,7 +107,7 @@ var byTrait = sync.OnceValue(func() map[Trait][]*Fact {
 		for _, fact := range project.Facts {
 			index[fact.Trait] = append(index[fact.Trait], fact)
 			if fact.Trait == CopiesAnnotations || fact.Trait == DestructiveAnnotations {
-				index[HoldsNoKey] = append(index[HoldsNoKey], fact)
+				index[HarmedByAnnotations] = append(index[HarmedByAnnotations], fact)
 			}
 		}
 	}
@@ -168,11 +168,6 @@ func (t Trait) OfUser(user string) *Fact {
 // OfWebhook returns the fact that gives an admission webhook this trait, or nil.
 func (t Trait) OfWebhook(name string) *Fact {
 	return t.find(func(f *Fact) bool { return glob.Any(f.Webhooks, name) })
-}
-
-// OfManager returns the fact that gives a field manager this trait, or nil.
-func (t Trait) OfManager(name string) *Fact {
-	return t.find(func(f *Fact) bool { return slices.Contains(f.Managers, name) })
 }
 
 // Groups returns the API groups that have this trait, each as a group or *.suffix.

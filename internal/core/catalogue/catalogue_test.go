@@ -32,7 +32,7 @@ func TestEveryFactIsWholeAndCitesItsSource(t *testing.T) {
 }
 
 func TestNoKindIsBothHarmfulAndHarmless(t *testing.T) {
-	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, KeepsAnnotations: HoldsNoKey} {
+	for harmless, harmful := range map[Trait]Trait{AcceptsUnknownFields: RefusesUnknownFields, KeepsAnnotations: HarmedByAnnotations} {
 		for _, fact := range harmless.Facts() {
 			for _, kind := range fact.Kinds {
 				if other := harmful.OfKind(kind); other != nil {
@@ -85,21 +85,21 @@ func TestKindsThatKeepAnnotationsAreNamed(t *testing.T) {
 
 func TestTheTraitsOfAKind(t *testing.T) {
 	for resource, want := range map[string][]Trait{
-		"temporalclusters.temporal.io":                             {HoldsNoKey},
+		"temporalclusters.temporal.io":                             {HarmedByAnnotations},
 		"temporalnamespaces.temporal.io":                           nil,
-		"emqxbrokers.apps.emqx.io":                                 {HoldsNoKey},
+		"emqxbrokers.apps.emqx.io":                                 {HarmedByAnnotations},
 		"emqxes.apps.emqx.io":                                      nil,
-		"serverconfigs.mlops.seldon.io":                            {HoldsNoKey},
-		"compositions.apiextensions.crossplane.io":                 {HoldsNoKey},
+		"serverconfigs.mlops.seldon.io":                            {HarmedByAnnotations},
+		"compositions.apiextensions.crossplane.io":                 {HarmedByAnnotations},
 		"compositeresourcedefinitions.apiextensions.crossplane.io": {DestructiveGeneration},
 		"terraforms.tf.galleybytes.com":                            {DestructiveGeneration},
-		"externalsecrets.external-secrets.io":                      {HoldsNoKey, DestructiveGeneration},
+		"externalsecrets.external-secrets.io":                      {HarmedByAnnotations, DestructiveGeneration},
 		"k8srequiredlabels.constraints.gatekeeper.sh":              {KeepsAnnotations},
 		"gatekeepers.operator.gatekeeper.sh":                       nil, // another project's
 		"vmagents.operator.victoriametrics.com":                    {KeepsAnnotations},
 		"vmrules.operator.victoriametrics.com":                     nil,
 	} {
-		got := slices.DeleteFunc([]Trait{HoldsNoKey, DestructiveGeneration, KeepsAnnotations}, func(t Trait) bool { return t.OfKind(resource) == nil })
+		got := slices.DeleteFunc([]Trait{HarmedByAnnotations, DestructiveGeneration, KeepsAnnotations}, func(t Trait) bool { return t.OfKind(resource) == nil })
 		if !slices.Equal(got, want) {
 			t.Errorf("%s is %v, want %v", resource, got, want)
 		}

@@ -23,8 +23,8 @@ const (
 	LeavesBehind           Trait = "leaves-behind"
 )
 
-// HoldsNoKey is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
-const HoldsNoKey Trait = "holds-no-key"
+// HarmedByAnnotations is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
+const HarmedByAnnotations Trait = "harmed-by-annotations"
 
 // Meaning explains a trait in docs/reference/catalogue.md.
 type Meaning struct {

@@ -28,7 +28,7 @@ func judge(t *testing.T, crds string, w crdpolicy.Write) crdpolicy.Verdict {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return crdpolicy.Judge(settings.Policy(cfg.CRDs, w.CRD.Name, time.Now()), w)
+	return crdpolicy.Judge(settings.Policy(cfg, w.CRD.Name, time.Now()), w)
 }
 
 func TestLevelsAndWhenAnExemptionCounts(t *testing.T) {

@@ -34,7 +34,7 @@ func New(cfg *config.Config, kind object.Kind) *Judge {
 
 func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
 	j := &Judge{kind: kind, config: cfg, builtIn: !kind.IsCustom(), pauses: known.pauses}
-	j.stamping = NewStamping(cfg.Stamp, true, kind)
+	j.stamping = NewStamping(cfg, kind)
 	if j.builtIn {
 		j.kind.Schema = object.BuiltInSchema(kind.Resource())
 	}
@@ -162,5 +162,5 @@ func (j *Judge) redeployingRaisesGeneration() bool {
 	if j.builtIn {
 		return j.kind.Kind == "Deployment"
 	}
-	return j.config.Stamp.SettingsOf(j.kind.Resource()).GenerationBump
+	return j.config.StampSettingsOf(j.kind.Resource()).GenerationBump
 }

@@ -28,9 +28,8 @@ func (j *Judge) Parse(data []byte) (object.Object, error) {
 // Read is Parse for an object that has been decoded.
 func (j *Judge) Read(d *object.Document) object.Object {
 	o := d.Object
-	if j.stamping.TreatmentOf(d.Metadata, d.JSON) == LeftAsSent {
-		o.ID, o.LeftAsSent = j.stamping.RequestedID(d.Metadata), true
-	}
+	identity := j.stamping.Identify(d.Metadata, d.JSON)
+	o.ID, o.Treatment = identity.ID, identity.Treatment
 	ignored, pausedBy := j.readAnnotations(d.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {

@@ -5,64 +5,74 @@ import (
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Treatment is what the webhook does to an object.
-type Treatment int
-
-// The treatments.
-const (
-	OtherTreatment Treatment = iota // it holds no key or never reaches the webhook, or the configuration is not known
-	Stamped
-	LeftAsSent // any stamp that it has is left over, and its deployment-id is its ID
-)
-
-// Stamping tells the treatment of the objects of one kind.
-type Stamping struct {
-	RequestKeys []string
-	BuiltIn     bool
-
-	settings config.Stamp
-	ofKind   config.StampSettings
+// Identity is what the webhook does to an object, and what the object is known by as a result.
+type Identity struct {
+	Treatment stamp.Treatment
+	// ID is the correlation ID of a stamped object. Any other goes by its deployment-id, as a stamp on it is left over.
+	ID string
+	// Requests are the values of its request annotations, in order of precedence.
+	Requests []string
 }
 
-// NewStamping returns that of a kind. Known is false if settings only stand in for those of the webhook.
-func NewStamping(settings config.Stamp, known bool, kind object.Kind) Stamping {
-	s := Stamping{RequestKeys: settings.RequestKeys(), BuiltIn: !kind.IsCustom(), settings: settings}
-	if known && (kind.IsCustom() || kind.IsWorkload()) {
-		s.ofKind = settings.SettingsOf(kind.Resource())
+// Stamping identifies the objects of one kind.
+type Stamping struct {
+	requestKeys []string
+	settings    *stamp.Settings // nil if only the object can tell
+	builtIn     bool
+}
+
+// NewStamping returns that of a kind.
+func NewStamping(cfg *config.Config, kind object.Kind) Stamping {
+	s := Stamping{requestKeys: cfg.Stamp.RequestKeys(), builtIn: !kind.IsCustom()}
+	reachesWebhook := kind.IsCustom() || kind.IsWorkload() || cfg.Stamp.EnablesByName(kind.Resource())
+	if reachesWebhook && !cfg.IsStandIn() {
+		s.settings = new(cfg.StampSettingsOf(kind.Resource()))
 	}
 	return s
 }
 
-// TreatmentOf takes an object's metadata, and the JSON that it was read from.
-func (s Stamping) TreatmentOf(m object.Metadata, data []byte) Treatment {
-	settings := s.ofKind
-	if slices.ContainsFunc(m.Writes, func(w object.Write) bool { return s.settings.IsPlainManager(w.Manager) }) {
-		var whole struct {
-			Metadata struct {
-				ManagedFields object.Raw `json:"managedFields"`
-			} `json:"metadata"`
+// Identify takes an object's metadata, and the JSON that it was read from. Where the configuration does not tell,
+// an object counts as stamped only if it holds a stamp that has kept up with it.
+func (s Stamping) Identify(m object.Metadata, data []byte) Identity {
+	identity := Identity{Treatment: stamp.LeftAsSent}
+	for _, key := range s.requestKeys {
+		value := m.Annotations[key]
+		if value != "" {
+			identity.Requests = append(identity.Requests, value)
 		}
-		object.Raw(data).Into(&whole)
-		settings = settings.ForManagers(s.settings, stamp.SpecManagers(whole.Metadata.ManagedFields))
+		if identity.ID == "" && key != stamp.RedeployKey { // That one is taken off what is left as sent.
+			identity.ID = value
+		}
 	}
-	switch {
-	case settings.Enabled:
-		return Stamped
-	case settings.LeftAsSent:
-		return LeftAsSent
+	if s.settings != nil {
+		identity.Treatment = treatmentOf(*s.settings, m, data)
+	} else if m.Annotations[stamp.IDKey] != "" && (s.builtIn || !stampIsLeftOver(m, identity.ID)) {
+		identity.Treatment = stamp.Stamped
 	}
-	return OtherTreatment
+	if identity.Treatment == stamp.Stamped {
+		identity.ID = m.Annotations[stamp.IDKey]
+	}
+	return identity
 }
 
-// RequestedID returns the ID of an object that is left as sent. A request to redeploy is taken off it, so one that is there is left over.
-func (s Stamping) RequestedID(m object.Metadata) string {
-	for _, key := range s.RequestKeys {
-		if id := m.Annotations[key]; id != "" && key != stamp.RedeployKey {
-			return id
-		}
+func treatmentOf(settings stamp.Settings, m object.Metadata, data []byte) stamp.Treatment {
+	if slices.ContainsFunc(m.Writes, func(w object.Write) bool { return slices.Contains(settings.PlainManagers, w.Manager) }) {
+		return settings.TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
 	}
-	return ""
+	return settings.Treatment
+}
+
+// stampIsLeftOver reports whether a request and a new generation have passed an object's stamp by.
+func stampIsLeftOver(m object.Metadata, requested string) bool {
+	generation, _, stamped := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
+	if !stamped || generation >= m.Generation || requested == "" || m.Controller().Controller {
+		return false
+	}
+	history, _ := stamp.ParseHistory(m.Annotations[stamp.HistoryKey]) // A damaged one lists nothing.
+	served := slices.ContainsFunc(history, func(d stamp.Deployment) bool { return d.ID == requested })
+	return !served && m.Annotations[stamp.IDKey] != requested
 }

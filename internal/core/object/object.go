@@ -44,11 +44,11 @@ type Object struct {
 	// StatusWritten is the last write to the status subresource that managedFields shows, or zero.
 	StatusWritten time.Time
 
-	// ID is the one that it is known by: its correlation ID, unless a health.Judge finds that it is LeftAsSent.
-	ID         string
-	LeftAsSent bool
-	// Reading is set only by a health.Judge.
-	Reading Reading
+	// ID is the one that it is known by: its correlation ID, unless a health.Judge finds it left as sent.
+	ID string
+	// Treatment and Reading are set only by a health.Judge.
+	Treatment stamp.Treatment
+	Reading   Reading
 }
 
 // Reading is what an object's status says, before it is asked which generation it says it of.

@@ -55,7 +55,7 @@ func snapshot(t *testing.T, cfg *config.Config, kind object.Kind, text string) *
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := Parse(health.New(cfg, kind), health.NewStamping(cfg.Stamp, true, kind), data)
+	s, err := Parse(health.New(cfg, kind), health.NewStamping(cfg, kind), data)
 	if err != nil {
 		t.Fatal(err)
 	}

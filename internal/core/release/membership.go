@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
@@ -30,7 +29,7 @@ func (r Record) MembershipOf(id string) Membership {
 		return Member
 	case requested && r.IsOwned(): // Its ID is only a copy of its owner's.
 		return Member
-	case requested && r.Treatment == health.LeftAsSent: // Nothing shows which of its requests came last.
+	case requested && r.Treatment == stamp.LeftAsSent: // Nothing shows which of its requests came last.
 		return Member
 	case requested && !cameLater:
 		return Unstamped

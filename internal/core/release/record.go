@@ -12,7 +12,7 @@ import (
 // Record is what an object's metadata says about its deployments.
 type Record struct {
 	ID        string // the present one
-	Treatment health.Treatment
+	Treatment stamp.Treatment
 	// Deployments are newest first. The first is that of the present ID, with no user if the history does not list it.
 	Deployments []stamp.Deployment
 	HasHistory  bool
@@ -27,25 +27,15 @@ type Record struct {
 
 // RecordOf reads the record of an object, given its metadata and the JSON that it was read from.
 func RecordOf(stamping health.Stamping, m object.Metadata, data []byte) Record {
-	r := Record{Treatment: stamping.TreatmentOf(m, data), Controller: m.Controller(), LastWrite: m.LastWrite()}
-	for _, key := range stamping.RequestKeys {
-		if value := m.Annotations[key]; value != "" {
-			r.requests = append(r.requests, value)
-		}
-	}
+	identity := stamping.Identify(m, data)
+	r := Record{Treatment: identity.Treatment, requests: identity.Requests, Controller: m.Controller(), LastWrite: m.LastWrite()}
 	stampedGeneration, _, stamped := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
 	// The stamp names the next generation, which a write that changed no spec may not have reached.
 	r.readStamp(m.Annotations, max(0, min(stampedGeneration, m.Generation)))
 
-	// Without the configuration, a stamp is taken to be left over once a request and a new generation have passed it by.
-	requested := stamping.RequestedID(m)
 	r.deploymentID, r.stampIsOld = m.Annotations[stamp.DeploymentIDKey], stamped && stampedGeneration < m.Generation
-	passedBy := r.stampIsOld && requested != "" && r.place(requested) < 0
-	if r.Treatment == health.OtherTreatment && passedBy && !r.IsOwned() && !stamping.BuiltIn {
-		r.Treatment = health.LeftAsSent
-	}
-	if r.Treatment == health.LeftAsSent {
-		r.readStamp(map[string]string{stamp.IDKey: requested}, 0)
+	if r.Treatment == stamp.LeftAsSent {
+		r.readStamp(map[string]string{stamp.IDKey: identity.ID}, 0)
 	}
 	return r
 }
@@ -64,7 +54,7 @@ func (r Record) IsOwned() bool { return r.Controller.Controller }
 
 // LacksID reports an object that should have a correlation ID, and has none.
 func (r Record) LacksID() bool {
-	return r.Treatment == health.Stamped && r.ID == "" && !r.IsOwned()
+	return r.Treatment == stamp.Stamped && r.ID == "" && !r.IsOwned()
 }
 
 // place returns the index of the newest deployment under an ID, or -1.

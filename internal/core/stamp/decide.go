@@ -11,19 +11,6 @@ import (
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-// Treatment is what the webhook may add to an object.
-type Treatment int
-
-// The treatments.
-const (
-	// Stamped objects get a correlation ID.
-	Stamped Treatment = iota
-	// LeftAsSent objects get no annotation. A new request on an unchanged spec raises the generation.
-	LeftAsSent
-	// HoldsNoKey objects get no annotation either, and only RedeployKey raises the generation.
-	HoldsNoKey
-)
-
 // Write is one CREATE or UPDATE, with what is known about its sender and its kind.
 type Write struct {
 	Object *Object
@@ -35,7 +22,7 @@ type Write struct {
 	ByGenstamp   bool // the field manager is FieldManager
 
 	Treatment   Treatment
-	MayBeCopied bool     // nothing is known of what the kind's operator does with annotations
+	MayBeCopied bool     // the kind's operator is not known to keep annotations to itself
 	RequestKeys []string // in order of precedence
 	CopyTo      []string
 	History     int  // how many deployments to list
@@ -53,13 +40,11 @@ func Decide(w Write, randomID func() string) Decision {
 	switch {
 	case w.Object.terminating || w.Old != nil && w.Old.terminating:
 		return Decision{}
-	case w.Treatment == LeftAsSent:
+	case w.Treatment != Stamped:
 		p.leaveAsSent()
-	case w.Old == nil && (w.Treatment == HoldsNoKey || w.Object.owned):
+	case w.Old == nil && w.Object.owned:
 	case w.Old == nil:
 		p.create(randomID)
-	case w.Treatment == HoldsNoKey:
-		p.takeOffRedeploy()
 	case w.Object.owned:
 		p.updateOwned()
 	default:

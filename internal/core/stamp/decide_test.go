@@ -63,6 +63,7 @@ type outcome struct {
 func decide(t *testing.T, w Write, old *sample, sent sample) (o outcome) {
 	t.Helper()
 	w.Object, w.Bump, w.RequestKeys = sent.read(), true, []string{RedeployKey, DeploymentIDKey}
+	w.Treatment = cmp.Or(w.Treatment, Stamped)
 	if old != nil {
 		w.Old = old.read()
 	}
@@ -149,9 +150,9 @@ func TestWhichIDAWriteGets(t *testing.T) {
 		{row: "owned, changed", old: &sample{}, sent: sample{annotations: annotations{DeploymentIDKey: "run"}, spec: resized, metadata: ownedByOne}},
 		{row: "owned, redeployed", old: &sample{}, sent: sample{annotations: annotations{RedeployKey: "run"}, metadata: ownedByOne}, cause: OwnedRedeploy, bumped: true},
 
-		{row: "unstamped, created", write: Write{Treatment: HoldsNoKey}},
-		{row: "unstamped, changed", write: Write{Treatment: HoldsNoKey}, old: stored, sent: sample{annotations: stamped(DeploymentIDKey, "run"), spec: resized}, id: "old"},
-		{row: "unstamped, redeployed", write: Write{Treatment: HoldsNoKey}, old: stored, sent: sample{annotations: stamped(RedeployKey, "run")}, id: "old", cause: UnstampedRedeploy, bumped: true},
+		{row: "unstamped, created", write: Write{Treatment: LeftAsSent}},
+		{row: "unstamped, changed", write: Write{Treatment: LeftAsSent}, old: stored, sent: sample{annotations: stamped(DeploymentIDKey, "run"), spec: resized}, id: "old"},
+		{row: "unstamped, redeployed", write: Write{Treatment: LeftAsSent}, old: stored, sent: sample{annotations: stamped(RedeployKey, "run")}, id: "old", cause: UnstampedRedeploy, bumped: true},
 
 		{row: "behind a strict webhook", write: Write{StrictWebhook: strict}, old: stored, sent: sample{annotations: stamped(RedeployKey, "run")}, id: "run", cause: Requested},
 		{row: "the same, by genstamp", write: Write{StrictWebhook: strict, ByGenstamp: true}, old: stored, sent: sample{annotations: stamped(RedeployKey, "run")}, id: "run", cause: Requested, bumped: true},
@@ -173,8 +174,8 @@ func TestWhatIsPutBackIsExactlyWhatWasStored(t *testing.T) {
 	}{
 		"a dropped stamp":               {Write{CopyTo: []string{copyKey}}, stamped(copyKey, "old"), nil},
 		"a needless first pass":         {Write{CopyTo: []string{copyKey}}, stamped(copyKey, "old"), annotations{IDKey: derived, copyKey: derived, StampedForKey: "4/0"}},
-		"an unstamped kind":             {Write{Treatment: HoldsNoKey}, annotations{"a": "b"}, annotations{"a": "b", RedeployKey: "new"}},
-		"the same, with an older stamp": {Write{Treatment: HoldsNoKey}, stamped(RedeployKey, "earlier"), stamped(RedeployKey, "new")},
+		"an unstamped kind":             {Write{Treatment: LeftAsSent}, annotations{"a": "b"}, annotations{"a": "b", RedeployKey: "new"}},
+		"the same, with an older stamp": {Write{Treatment: LeftAsSent}, stamped(RedeployKey, "earlier"), stamped(RedeployKey, "new")},
 	} {
 		if got := decide(t, c.write, &sample{annotations: c.old}, sample{annotations: c.sent}); !maps.Equal(got.Metadata.Annotations, c.old) {
 			t.Errorf("%s: got %v, want %v", name, got.Metadata.Annotations, c.old)
@@ -191,7 +192,7 @@ func TestOnlyTheSamePatchAgainIsTheSameRound(t *testing.T) {
 		"with a request":         decide(t, Write{}, nil, sample{annotations: annotations{DeploymentIDKey: "a"}}).Round,
 		"a drop":                 decide(t, Write{}, stored, sample{}).Round,
 		"a drop of a later ID":   decide(t, Write{}, &sample{annotations: stamped(IDKey, "later")}, sample{}).Round,
-		"an unstamped's request": decide(t, Write{Treatment: HoldsNoKey}, stored, redeploy).Round,
+		"an unstamped's request": decide(t, Write{Treatment: LeftAsSent}, stored, redeploy).Round,
 	} {
 		if round == (Round{}) || seen[round] != "" {
 			t.Errorf("%s is round %+v, as is %q", name, round, seen[round])
@@ -202,7 +203,7 @@ func TestOnlyTheSamePatchAgainIsTheSameRound(t *testing.T) {
 	for name, round := range map[string]Round{
 		"a change":                 decide(t, Write{}, stored, sample{annotations: stamped(), spec: resized}).Round,
 		"a request":                decide(t, Write{}, stored, redeploy).Round,
-		"genstamp's own request":   decide(t, Write{Treatment: HoldsNoKey, ByGenstamp: true}, stored, redeploy).Round,
+		"genstamp's own request":   decide(t, Write{Treatment: LeftAsSent, ByGenstamp: true}, stored, redeploy).Round,
 		"a create's second pass":   decide(t, Write{}, nil, sample{annotations: stamped(StampedForKey, recordFor(1, ""))}).Round,
 		"a create by generateName": Decide(Write{Object: generated}, func() string { return "a" }).Round,
 	} {

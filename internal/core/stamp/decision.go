@@ -35,7 +35,7 @@ const (
 	PutBack Cause = "put-back"
 	// OwnedRedeploy raises the generation of an object that has a controller owner.
 	OwnedRedeploy Cause = "owned-redeploy"
-	// UnstampedRedeploy takes a request off a kind that must hold no annotation, and raises its generation.
+	// UnstampedRedeploy takes a request off an object that is left as sent, and raises its generation.
 	UnstampedRedeploy Cause = "unstamped-redeploy"
 	// BumpOnly raises the generation of an object that is left as sent, for a new request or a redeployer.
 	BumpOnly Cause = "bump-only"

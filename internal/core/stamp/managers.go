@@ -8,17 +8,13 @@ import (
 	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
-// SpecManagers is the function of that name for an object under review. The API server has by then
-// recorded the write itself in managedFields.
-func (o *Object) SpecManagers() []string { return SpecManagers(o.managedFields) }
-
-// SpecManagers returns the field managers that own part of the desired state, given
-// metadata.managedFields as JSON. One that has only written metadata or status is not among them.
-func SpecManagers(managedFields []byte) (managers []string) {
-	if len(managedFields) == 0 {
+// SpecManagers returns the field managers that own part of the desired state. One that has only written metadata
+// or status is not among them. Under review, the API server has already recorded the write itself.
+func (o *Object) SpecManagers() (managers []string) {
+	if len(o.managedFields) == 0 {
 		return nil
 	}
-	r := jsonscan.NewReader(managedFields)
+	r := jsonscan.NewReader(o.managedFields)
 	for range r.Elements() {
 		if manager, ownsSpec := readManager(r); ownsSpec {
 			managers = append(managers, manager)

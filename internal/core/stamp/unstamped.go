@@ -23,7 +23,7 @@ func (p *plan) leaveAsSent() {
 func (p *plan) noticeFirstDeploymentID() {
 	hadOne := p.Old != nil && p.Old.annotation(DeploymentIDKey).set
 	if p.MayBeCopied && !p.Object.owned && !hadOne && p.Object.annotation(DeploymentIDKey).set {
-		p.warnf("if this kind's operator copies annotations, each new deployment-id restarts pods; see tag --own-groups")
+		p.warnf("if this kind's operator copies annotations, each new deployment-id restarts pods; use genstamp tag")
 	}
 }
 

@@ -53,13 +53,13 @@ func TestARedeployIsTakenOffWhatIsLeftAsSent(t *testing.T) {
 }
 
 func TestOnlyManagersOfTheDesiredStateCount(t *testing.T) {
-	got := SpecManagers([]byte(`[
+	got := (&Object{managedFields: []byte(`[
 		{"manager": "labeller", "fieldsV1": {"f:metadata": {"f:annotations": {"f:spec": {}}}}},
 		{"fieldsV1": {"f:metadata": {}, "f:spec": {"f:size": {}}}, "manager": "Terraform"},
 		{"manager": "operator", "subresource": "status", "fieldsV1": {"f:status": {}}},
 		{"manager": "no-fields", "fieldsV1": null},
-		{"manager": "specless", "fieldsV1": {"f:data": {}}}]`))
-	if !slices.Equal(got, []string{"Terraform", "specless"}) || SpecManagers([]byte("null")) != nil {
+		{"manager": "specless", "fieldsV1": {"f:data": {}}}]`)}).SpecManagers()
+	if !slices.Equal(got, []string{"Terraform", "specless"}) || (&Object{managedFields: []byte("null")}).SpecManagers() != nil {
 		t.Errorf("got %q", got)
 	}
 }

@@ -18,7 +18,7 @@ const probeKey = stamp.KeyPrefix + "probe"
 
 // explainDenial finds what another webhook or a policy objects to: the bump, which the user never
 // sent, the annotation, or the object as it is. Two more dry runs tell those apart.
-func explainDenial(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.Stamp, request kube.Annotation, denial error) error {
+func explainDenial(ctx context.Context, client *kube.Client, ref object.Ref, cfg *config.Config, request kube.Annotation, denial error) error {
 	resource := ref.Kind.Resource()
 	remedy := "set `generationBump: false` for " + resource + " in stamp.overrides"
 	deniedAlike := func(values map[string]string) bool {
@@ -34,7 +34,7 @@ func explainDenial(ctx context.Context, client *kube.Client, ref object.Ref, cfg
 		return Refusal{fmt.Errorf("admission refuses every update of this object, even one that changes nothing; run genstamp doctor: %w", denial)}
 	case deniedAlike(map[string]string{probeKey: request.Values[stamp.RedeployKey]}):
 		return Refusal{fmt.Errorf("admission refuses any new annotation on this object, as when %s, so nothing was written: %w", mirroredFirst, denial)}
-	case ref.Kind.IsCustom() && cfg.SettingsOf(resource).GenerationBump:
+	case ref.Kind.IsCustom() && cfg.StampSettingsOf(resource).GenerationBump:
 		return Refusal{fmt.Errorf("another webhook denied the write. If it refuses unknown fields, such as the one that raises the generation, %s: %w", remedy, denial)}
 	}
 	return denial

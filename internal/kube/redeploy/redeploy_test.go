@@ -47,28 +47,35 @@ func TestWhyAGenerationDidNotRise(t *testing.T) {
 }
 
 func TestWhenADryRunForbidsTheWrite(t *testing.T) {
-	known := config.Stamp{Scope: config.ScopeKnown}
+	known := config.Default().WithOwnGroups(nil)
+	own := config.Default().WithOwnGroups([]string{"example.com"})
 	const (
 		requested = `"annotations": {"genstamp.io/redeploy": "new"}`
+		stamped   = `"annotations": {"genstamp.io/redeploy": "new", "genstamp.io/correlation-id": "new"}`
+		owned     = `"ownerReferences": [{"controller": true}]`
 		byTofu    = `"managedFields": [{"manager": "Terraform", "fieldsV1": {"f:spec": {}}}]`
 		mirror    = `{"annotations":{"genstamp.io/redeploy":"new"}}`
 	)
 	for _, c := range []struct {
 		situation      string
-		cfg            config.Stamp
+		cfg            *config.Config
 		earlier        string // the request that the object holds
 		metadata, spec string
 		want           string
 	}{
-		{"stamped", config.Stamp{}, "", requested, `{}`, ""},
-		{"stamped and mirrored", config.Stamp{}, "", requested, mirror, ""},
+		{"stamped", own, "", requested, `{}`, ""},
+		{"stamped and mirrored", own, "", requested, mirror, ""},
 		{"taken off", known, "", `"managedFields": [{"fieldsV1": {"f:metadata": {"f:annotations": {"f:genstamp.io/redeploy": {}}}}}]`, `{}`, ""},
 		{"not taken off", known, "", requested, `{}`, "did not answer"},
-		{"not taken off Terraform's object", config.Stamp{PlainManagers: []string{"Terraform"}}, "", requested + "," + byTofu, `{}`, "did not answer"},
-		{"stamped after all", known, "", `"annotations": {"genstamp.io/redeploy": "new", "genstamp.io/correlation-id": "new"}`, `{}`, "stamps this kind all the same"},
+		{"not taken off Terraform's object", own, "", requested + "," + byTofu, `{}`, "did not answer"},
+		{"stamped after all", known, "", stamped, `{}`, "stamps this kind all the same"},
+		{"no configuration, and no answer", config.StandIn(), "", requested, `{}`, "did not answer"},
+		{"no configuration, and a new ID", config.StandIn(), "", stamped, `{}`, ""},
+		{"no configuration, owned and bumped", config.StandIn(), "", requested + "," + owned, `{}`, ""},
+		{"no configuration, owned and mirrored", config.StandIn(), "", requested + "," + owned, mirror, "did not answer"},
 		{"mirrored first", known, "", `"name": "a"`, mirror, mirroredFirst},
 		{"mirrored first, as a list", known, "", `"name": "a"`, `{"env": ["genstamp.io/redeploy=new"]}`, mirroredFirst},
-		{"mirrored first, under a configuration that is not the webhook's", config.Stamp{}, "", `"name": "a"`, mirror, mirroredFirst},
+		{"mirrored first, under a configuration that is not the webhook's", own, "", `"name": "a"`, mirror, mirroredFirst},
 		{"mirrored over an earlier request", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, mirror, mirroredFirst},
 		{"mirrored as a list, over an earlier request", known, "old", `"annotations": {"genstamp.io/redeploy": "old"}`, `["genstamp.io/redeploy=new"]`, mirroredFirst},
 		{"mirrored into a label", known, "", `"labels": {"genstamp.io/redeploy": "new"}`, `{}`, mirroredFirst},
@@ -77,7 +84,7 @@ func TestWhenADryRunForbidsTheWrite(t *testing.T) {
 		before := at(1, c.earlier, "")
 		// Every object here names the key and the ID of its own accord too, as a policy might.
 		const object = `{"metadata": {"generation": 2, %s}, "spec": %s, "allowed": ["genstamp.io/redeploy", "news"]}`
-		after, err := readReply(fmt.Appendf(nil, object, c.metadata, c.spec), c.cfg, databases, "new")
+		after, err := readReply(fmt.Appendf(nil, object, c.metadata, c.spec), c.cfg, databases, before, "new")
 		if err != nil {
 			t.Fatal(err)
 		}

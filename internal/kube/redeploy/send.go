@@ -24,22 +24,14 @@ func (r Refusal) Unwrap() error { return r.error }
 // IsRefusal reports whether err holds a Refusal.
 func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
 
-// IsStamped reports whether the webhook gives an object, as JSON, genstamp's annotations.
-func IsStamped(cfg config.Stamp, resource string, data []byte) bool {
-	settings := cfg.SettingsOf(resource)
-	if cfg.HasPlainManagers() {
-		settings = settings.ForManagers(cfg, stamp.Read(jsonscan.NewReader(data)).SpecManagers())
-	}
-	return settings.Enabled
-}
-
 // Send writes a request for the object before, and returns the object as admission left it.
 //
 // On an object that is not stamped, a new annotation may restart pods. The webhook takes the request
 // off again there, so Send writes only after a dry run has shown that no trace of it stays.
-func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.Stamp, before object.Object, request kube.Annotation) (object.Object, error) {
+func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg *config.Config, before object.Object, request kube.Annotation) (object.Object, error) {
+	id := request.Values[stamp.RedeployKey]
 	parse := func(data []byte) (reply, error) {
-		return readReply(data, cfg, ref.Kind, request.Values[stamp.RedeployKey])
+		return readReply(data, cfg, ref.Kind, before, id)
 	}
 	// The object may name the key anyway, as a policy does. An empty dry run shows how often; a refused one counts as never.
 	usualTraces := sync.OnceValue(func() int {
@@ -60,7 +52,10 @@ func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.S
 	rehearsal.DryRun = true
 	after, err := send(rehearsal)
 	// A request that is taken off and gets no bump would only leave an entry in managedFields.
-	useless := !after.stamped && after.Generation == before.Generation
+	useless := after.Treatment == stamp.LeftAsSent && after.Generation == before.Generation
+	if after.Redeploy != id { // The webhook leaves it as sent, whatever cfg says, and takes off no other key.
+		request.Values = map[string]string{stamp.RedeployKey: id}
+	}
 	if err == nil && !request.DryRun && !useless {
 		after, err = send(request)
 	}
@@ -71,17 +66,17 @@ func Send(ctx context.Context, client *kube.Client, ref object.Ref, cfg config.S
 type reply struct {
 	object.Object
 
-	stamped bool // by the configuration
-	traces  int  // how often the request's key and ID stand in its labels, annotations and desired state
+	traces int // how often the request's key and ID stand in its labels, annotations and desired state
 }
 
-func readReply(data []byte, cfg config.Stamp, kind object.Kind, id string) (r reply, err error) {
+func readReply(data []byte, cfg *config.Config, kind object.Kind, before object.Object, id string) (r reply, err error) {
 	r.Object, err = object.Parse(data)
-	r.stamped = IsStamped(cfg, kind.Resource(), data)
+	r.Treatment = cfg.StampSettingsOf(kind.Resource()).TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
 	quotedID, _ := json.Marshal(id)
 	count := func(text []byte) {
 		r.traces += bytes.Count(text, []byte(stamp.RedeployKey)) + bytes.Count(text, quotedID[1:len(quotedID)-1])
 	}
+	mirrored := false
 	members := jsonscan.NewReader(data)
 	for name := range members.Members() {
 		switch string(name) {
@@ -93,8 +88,15 @@ func readReply(data []byte, cfg config.Stamp, kind object.Kind, id string) (r re
 				}
 			}
 		default:
-			count(members.Raw())
+			desired := members.Raw()
+			count(desired)
+			mirrored = mirrored || bytes.Contains(desired, quotedID[1:])
 		}
+	}
+	// Without the configuration, only the webhook's answer shows a stamped kind: a new ID, or an owned object's bump.
+	bumped := r.Owned && r.Redeploy == id && r.Generation > before.Generation && !mirrored
+	if cfg.IsStandIn() && (r.CorrelationID != before.CorrelationID || bumped) {
+		r.Treatment = stamp.Stamped
 	}
 	return r, err
 }
@@ -102,12 +104,12 @@ func readReply(data []byte, cfg config.Stamp, kind object.Kind, id string) (r re
 // leftTrace returns an error if the request stays anywhere in an object that must not hold it.
 // The webhook's taking it off shows such an object too, where the configuration at hand is another.
 func (r reply) leftTrace(before object.Object, usualTraces func() int, dryRun bool) error {
-	takenOff := r.Redeploy == before.Redeploy
+	takenOff, stamped := r.Redeploy == before.Redeploy, r.Treatment == stamp.Stamped
 	var why string
 	switch {
-	case takenOff && (!r.stamped || r.Generation > before.Generation) && r.traces > 0 && r.traces > usualTraces():
+	case takenOff && (!stamped || r.Generation > before.Generation) && r.traces > 0 && r.traces > usualTraces():
 		why = mirroredFirst
-	case r.stamped || takenOff:
+	case stamped || takenOff:
 		return nil
 	case r.Terminating:
 		why = beingDeleted
@@ -117,9 +119,13 @@ func (r reply) leftTrace(before object.Object, usualTraces func() int, dryRun bo
 		why = unanswered
 	}
 	if !dryRun {
-		return fmt.Errorf("this object must hold none of genstamp's annotations, and %s has stayed, as the webhook answered the dry run and not the write. Its operator may now restart pods, and again when the key is removed", stamp.RedeployKey)
+		return fmt.Errorf(notKnownSafe+"%s has stayed, as the webhook answered the dry run and not the write. "+
+			"Its operator may now restart pods, and again when the key is removed", stamp.RedeployKey)
 	}
-	return fmt.Errorf("this object must hold none of genstamp's annotations, and %s would stay, so nothing was written: %s", stamp.RedeployKey, why)
+	return fmt.Errorf(notKnownSafe+"%s would stay, so nothing was written: %s", stamp.RedeployKey, why)
 }
 
-const mirroredFirst = "another webhook copies annotations into the spec or the labels before genstamp can take this one off"
+const (
+	notKnownSafe  = "an annotation is not known to be safe on this object, and "
+	mirroredFirst = "another webhook copies annotations into the spec or the labels before genstamp can take this one off"
+)

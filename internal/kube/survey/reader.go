@@ -32,8 +32,6 @@ const (
 // Options say how a Reader is used.
 type Options struct {
 	Config *config.Config
-	// Known is false if Config only stands in for the configuration that is installed.
-	Known bool
 	// IDs returns those of an object's IDs that Index is to find it by. Nil finds none.
 	IDs func(release.Record) []string
 	// Follow says that Await will be called, so that no read need outlast Patience.
@@ -155,7 +153,7 @@ func (r *Reader) Hurry(roots []*release.Root) {
 func (r *Reader) Polls() bool { return r.objects.Polls() }
 
 func (r *Reader) snapshotParser(kind object.Kind) kube.Parser[*release.Snapshot] {
-	j, stamping := r.judges[kind], health.NewStamping(r.Config.Stamp, r.Known, kind)
+	j, stamping := r.judges[kind], health.NewStamping(r.Config, kind)
 	return func(data []byte) (*release.Snapshot, error) { return release.Parse(j, stamping, data) }
 }
 

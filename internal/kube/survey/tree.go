@@ -111,7 +111,7 @@ func (d Depth) namespacesOf(forest []*release.Node) []string {
 }
 
 func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {
-	stamping := health.NewStamping(r.Config.Stamp, r.Known, kind)
+	stamping := health.NewStamping(r.Config, kind)
 	return func(data []byte) (*release.Entry, error) {
 		m, err := object.ParseMetadata(data)
 		var ids []string

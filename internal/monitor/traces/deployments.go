@@ -96,7 +96,7 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 	if newID {
 		s.id = o.ID
 	}
-	if newID && !o.LeftAsSent {
+	if newID && o.Treatment == stamp.Stamped {
 		s.occasion = o.StampedFor
 	}
 	statusChanged := met && o.StatusDigest != before.status
@@ -134,7 +134,7 @@ func (d *deployments) hasNewCause(s *span, o object.Object) bool {
 func (d *deployments) endedEarlier(s *span, o object.Object, now time.Time) bool {
 	overdue := !now.Before(s.start.Add(d.grace))
 	stampedGeneration, _, stamped := stamp.ParseStampedFor(o.StampedFor)
-	changedSinceStamp := !o.Owned && !o.LeftAsSent && stamped && stampedGeneration < o.Generation
+	changedSinceStamp := !o.Owned && o.Treatment == stamp.Stamped && stamped && stampedGeneration < o.Generation
 	if changedSinceStamp || overdue && !o.Created.After(d.since) {
 		return true
 	}

@@ -216,9 +216,7 @@ func TestAStormOfIDsTakesBoundedMemory(t *testing.T) {
 }
 
 func TestAKindThatIsLeftAsSentIsTracedByItsDeploymentID(t *testing.T) {
-	known := config.Default()
-	known.Stamp.Scope = config.ScopeKnown
-	foreign := health.New(known, widgets.Kind())
+	foreign := health.New(config.Default().WithOwnGroups(nil), widgets.Kind())
 	sent := func(deploymentID string, generation, observed int64) version {
 		return version{id: "left-over", stampedFor: 1, deploymentID: deploymentID, generation: generation, status: readyAt(observed)}
 	}

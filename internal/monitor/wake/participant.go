@@ -8,18 +8,18 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/kube/redeploy"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Participant is what is kept of a source or a counterpart of a wake rule. Only a counterpart has references or a record.
+// Participant is what is kept of a source or a counterpart of a wake rule. Only a counterpart has references,
+// and only a stamped one a record.
 type Participant struct {
 	object.Object
 	references []source
 	record     record
-	unstamped  bool // it must hold none of genstamp's annotations, so it has no record
 }
 
 func (o Participant) refersTo(s source) bool {
@@ -30,7 +30,7 @@ func (o Participant) needsWakeFor(c change) bool { return o.refersTo(c.source) &
 
 // mayHaveMissed reports whether a source, found at a start, can have changed since o's controller last read it.
 func (o Participant) mayHaveMissed(live liveSource) bool {
-	if o.unstamped && o.Generation > 1 {
+	if o.Treatment == stamp.LeftAsSent && o.Generation > 1 {
 		// The time in managedFields stands in for the record. A wake mostly lands in the second of its cause.
 		return live.written.After(o.Written)
 	}
@@ -42,12 +42,13 @@ func (o Participant) mayHaveMissed(live liveSource) bool {
 // Parser returns the parser for the objects of a <plural>.<group>, which adds to what base reads.
 func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]) kube.Parser[Participant] {
 	rules := slices.DeleteFunc(slices.Clone(cfg.Wake), func(rule config.WakeRule) bool { return rule.Redeploy != resource })
+	settings := cfg.StampSettingsOf(resource)
 	return func(data []byte) (o Participant, err error) {
 		if o.Object, err = base(data); err != nil || len(rules) == 0 {
 			return o, err
 		}
-		o.unstamped = !redeploy.IsStamped(cfg.Stamp, resource, data)
-		if !o.unstamped { // A record from before is never brought up to date, and would cause a wake at each start.
+		o.Treatment = settings.TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
+		if o.Treatment == stamp.Stamped { // A record from before is never brought up to date, and would cause a wake at each start.
 			for _, found := range namesAt(jsonscan.NewReader(data), []string{"metadata", "annotations", RecordKey}) {
 				o.record = parseRecord(found.Name)
 			}

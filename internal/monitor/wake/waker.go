@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/redeploy"
 	"genstamp.io/genstamp/internal/monitor/events"
@@ -173,10 +174,11 @@ func (w *Waker) next(key counterpartKey) (*counterpart, object.Kind) {
 func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Participant, cause change, next record) error {
 	resource, before := ref.Kind.Resource(), counterpart.Object
 	request := redeploy.Request(before, cause.id())
-	if !counterpart.unstamped {
+	leftAsSent := counterpart.Treatment == stamp.LeftAsSent
+	if !leftAsSent {
 		request.Values[RecordKey] = next.String()
 	}
-	after, err := redeploy.Send(ctx, w.client, ref, w.config.Stamp, before, request)
+	after, err := redeploy.Send(ctx, w.client, ref, w.config, before, request)
 	if redeploy.IsRefusal(err) {
 		w.events.Record(events.Event{
 			Kind: ref.Kind, Object: before, Reason: "WakeFailed", Warning: true, Occasion: cause.id(), Note: "a wake rule could not redeploy it: " + err.Error(),
@@ -186,12 +188,12 @@ func (w *Waker) wake(ctx context.Context, ref object.Ref, counterpart Participan
 		return err
 	}
 
-	if counterpart.unstamped { // A stamp that is left over is not the ID that it is known by.
+	if leftAsSent { // A stamp that is left over is not the ID that it is known by.
 		after.ID = before.ID
 	}
 	result := redeployed
 	// Where the bump is off, a new ID is all that a wake can bring. An unstamped kind does not get even that.
-	bumpExpected := counterpart.unstamped || ref.Kind.IsCustom() && w.config.Stamp.SettingsOf(resource).GenerationBump
+	bumpExpected := leftAsSent || ref.Kind.IsCustom() && w.config.StampSettingsOf(resource).GenerationBump
 	idMissing := !after.Owned && after.CorrelationID == before.CorrelationID
 	repeated := before.Redeploy == cause.id()
 	obstacle := redeploy.Obstacle(ref.Kind, cause.id(), before, after)

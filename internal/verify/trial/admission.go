@@ -114,7 +114,7 @@ func bump() Patch { return annotate(newID(), stamp.RedeployKey) }
 func (t *trial) redeploy() Patch {
 	var keys []string
 	if !t.run.Admission.HarmedByID() {
-		keys = append([]string{stamp.IDKey}, t.Config.Stamp.SettingsOf(t.sample.Kind.Resource()).CopyTo...)
+		keys = append([]string{stamp.IDKey}, t.Config.StampSettingsOf(t.sample.Kind.Resource()).CopyTo...)
 	}
 	if t.run.Admission.CanRedeploy() {
 		keys = append(keys, stamp.RedeployKey)

@@ -23,7 +23,7 @@ func (t *trial) judgeCRD(ctx context.Context) error {
 	case err != nil:
 		return fmt.Errorf("reading the CRD %s: %w", name, err)
 	default:
-		policy := settings.Policy(t.Config.CRDs, name, time.Now())
+		policy := settings.Policy(t.Config, name, time.Now())
 		policy.Level, policy.Override = crdpolicy.Deny, nil
 		t.run.CRD = new(crdpolicy.Judge(policy, crdpolicy.Write{CRD: &crd}))
 	}
