@@ -439,6 +439,17 @@
       kinds: ["flinkbluegreendeployments.flink.apache.org", "flinkdeployments.flink.apache.org", "flinksessionjobs.flink.apache.org", "flinkstatesnapshots.flink.apache.org"]
       note: "Pod annotations come from the spec and Flink's configuration, plus the generation at which the cluster was last deployed."
       source: {repository: apache/flink-kubernetes-operator, commit: 6e9caeb48118934f4311534725196c52159eaa21, path: flink-kubernetes-operator/src/main/java/org/apache/flink/kubernetes/operator/config/FlinkConfigManager.java}
+    - fact: says-ready-its-own-way
+      kinds: ["flinkdeployments.flink.apache.org", "flinksessionjobs.flink.apache.org"]
+      profile:
+        ready: >-
+          status.?error.orValue('') != '' ? optional.of(false) :
+          spec.?job.?state.orValue('') == 'suspended' ?
+          optional.of(status.?lifecycleState.or(status.?jobStatus.?state).orValue('') == 'SUSPENDED') :
+          kind == 'FlinkSessionJob' ? optional.of(status.?lifecycleState.orValue('') == 'STABLE' &&
+          status.?jobStatus.?state.orValue('') in ['RUNNING', 'FINISHED']) : optional.none()
+      note: "A suspended job has no job manager, and a session job is meant to keep running."
+      source: {repository: apache/flink-kubernetes-operator, commit: 0fa78d350bd4a6cf2ea5e5bca0880092104355d8, path: flink-kubernetes-operator-api/src/main/java/org/apache/flink/kubernetes/operator/api/status/CommonStatus.java}
 
 - project: Flux
   facts:
@@ -558,6 +569,19 @@
       profile: {ignore: "true"}
       note: "Each is one pod's report on another object, and holds that object's generation."
       source: {repository: open-policy-agent/gatekeeper, commit: dd8507eb97f5ca24dbee34c95d8e6ffa053cb8a0, path: pkg/controller/constraint/constraint_controller.go}
+
+- project: Gloo Edge
+  facts:
+    - fact: says-ready-its-own-way
+      kinds: ["gateways.gateway.solo.io", "httpgateways.gateway.solo.io", "routeoptions.gateway.solo.io",
+        "routetables.gateway.solo.io", "tcpgateways.gateway.solo.io", "virtualhostoptions.gateway.solo.io",
+        "virtualservices.gateway.solo.io", "proxies.gloo.solo.io", "settings.gloo.solo.io",
+        "upstreamgroups.gloo.solo.io", "upstreams.gloo.solo.io"]
+      profile:
+        ready: >-
+          status.?state.optMap(state, state in [1, 'Accepted'])
+      note: "Its state may be a number, and 1 is Accepted."
+      source: {repository: solo-io/solo-kit, commit: 12d3b74804078e86d32468119684229ad93098de, path: api/v1/status.proto}
 
 - project: Google Kubernetes Engine
   facts:
@@ -1053,6 +1077,18 @@
       note: "Each evaluation records the generation that it evaluated."
       source: {repository: open-cluster-management-io/config-policy-controller, commit: ecf24b4086f374d9a8788557b9c46b29cf1fdfd1, path: controllers/configurationpolicy_controller.go}
 
+- project: OpenKruise
+  facts:
+    - fact: says-ready-its-own-way
+      kinds: ["clonesets.apps.kruise.io"]
+      profile:
+        ready: >-
+          spec.?updateStrategy.?partition.orValue(0) in [0, '0%'] ? optional.none() :
+          optional.of(status.?readyReplicas.orValue(0) >= spec.?replicas.orValue(1) &&
+          status.?updatedReadyReplicas.orValue(0) >= status.?expectedUpdatedReplicas.orValue(0))
+      note: "Under a partition it updates only as many pods as expectedUpdatedReplicas says."
+      source: {repository: openkruise/kruise, commit: 02e91aeb66d1475771e8d337c34417df41e9798d, path: apis/apps/v1alpha1/cloneset_types.go}
+
 - project: OpenSearch operator
   facts:
     - fact: accepts-unknown-fields
@@ -1144,6 +1180,13 @@
         "perconaservermongodbrestores.psmdb.percona.com", "perconaservermongodbs.psmdb.percona.com"]
       note: "Pod templates get the annotations given in the spec and the operator's own hashes."
       source: {repository: percona/percona-server-mongodb-operator, commit: b15af50030bfc5558813b86b160e87fd304a409c, path: pkg/psmdb/statefulset.go}
+    - fact: says-ready-its-own-way
+      kinds: ["perconaservermongodbs.psmdb.percona.com"]
+      profile:
+        ready: >-
+          status.?state.orValue('') == (spec.?pause.orValue(false) ? 'paused' : 'ready')
+      note: "Its conditions are a log of the states that it has been through, and stay true."
+      source: {repository: percona/percona-server-mongodb-operator, commit: b15af50030bfc5558813b86b160e87fd304a409c, path: pkg/controller/perconaservermongodb/status.go}
 
 - project: Percona Operator for MySQL (XtraDB Cluster)
   facts:
@@ -1163,6 +1206,13 @@
       kinds: ["perconaxtradbclusterrestores.pxc.percona.com"]
       note: "Restore pods take their annotations from the cluster's spec."
       source: {repository: percona/percona-xtradb-cluster-operator, commit: b3b0b10a7c2af9e7f8c61a1810fb51a10a12c631, path: pkg/pxc/backup/restore.go}
+    - fact: says-ready-its-own-way
+      kinds: ["perconaxtradbclusters.pxc.percona.com"]
+      profile:
+        ready: >-
+          status.?state.orValue('') == (spec.?pause.orValue(false) ? 'paused' : 'ready')
+      note: "Its conditions are a log of the states that it has been through, and stay true."
+      source: {repository: percona/percona-xtradb-cluster-operator, commit: a900a3cfd19e23e10c75f55c09ed31511dcc82eb, path: pkg/controller/pxc/status.go}
 
 - project: Prometheus Operator
   facts:
@@ -1319,6 +1369,14 @@
       kinds: ["temporalclusters.temporal.io"]
       note: "All annotations but kubectl's go into the pod template of every Temporal service."
       source: {repository: alexandrevilain/temporal-operator, commit: 0b07bcd4d922265b2f1e5d5d3c55397707189c7e, path: internal/resource/meta/pod.go}
+    - fact: says-ready-its-own-way
+      kinds: ["temporalclusters.temporal.io"]
+      profile:
+        ready: >-
+          ['Ready', 'ReconcileSuccess'].all(name, status.?conditions.orValue([]).exists(c,
+          c.type == name && c.status == 'True' && c.?observedGeneration == metadata.?generation))
+      note: "It never takes ReconcileError back, not even after a passing conflict."
+      source: {repository: alexandrevilain/temporal-operator, commit: 0b07bcd4d922265b2f1e5d5d3c55397707189c7e, path: controllers/temporalcluster_controller.go}
 
 - project: Terraform's kubernetes provider
   facts:

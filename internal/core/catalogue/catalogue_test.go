@@ -54,7 +54,7 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 				"users":    {len(f.Users) > 0, ofUsers, false},
 				"managers": {len(f.Managers) > 0, f.Trait == PlainManager, false},
 				"webhooks": {len(f.Webhooks) > 0, f.Trait == AcceptsUnknownFields, true},
-				"profile":  {f.Profile != Profile{}, f.Trait == PlainData || f.Trait == GenerationElsewhere, false},
+				"profile":  {f.Profile != Profile{}, slices.Contains(ProfileTraits, f.Trait), false},
 				"applier":  {f.Applier != nil, f.Trait == AppliesObjects, false},
 				"inputs":   {len(f.Inputs) > 0, f.Trait == ReadsInputs, false},
 				"marks":    {len(f.Marks) > 0, f.Trait == LeavesBehind, false},

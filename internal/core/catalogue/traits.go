@@ -17,6 +17,7 @@ const (
 	PlatformObjects        Trait = "platform-objects"
 	PlainData              Trait = "plain-data"
 	GenerationElsewhere    Trait = "names-generation-elsewhere"
+	OwnReadiness           Trait = "says-ready-its-own-way"
 	PausesByAnnotation     Trait = "pauses-by-annotation"
 	AppliesObjects         Trait = "applies-objects"
 	ReadsInputs            Trait = "reads-inputs"
@@ -25,6 +26,9 @@ const (
 
 // HarmedByAnnotations is in no entry. It gathers the facts of both traits that keep genstamp's annotations off a kind.
 const HarmedByAnnotations Trait = "harmed-by-annotations"
+
+// ProfileTraits are those whose facts have a profile.
+var ProfileTraits = []Trait{PlainData, GenerationElsewhere, OwnReadiness}
 
 // Meaning explains a trait in docs/reference/catalogue.md.
 type Meaning struct {
@@ -57,6 +61,8 @@ var Meanings = []Meaning{
 		"Those that the expression picks are [plain data](readiness.md#plain-data), and never a fault."},
 	{GenerationElsewhere, "Names its generation elsewhere",
 		"The generation is read with this [profile](readiness.md#profiles)."},
+	{OwnReadiness, "Says in its own way that it is ready",
+		"Readiness is read with a [profile](readiness.md#profiles)."},
 	{PausesByAnnotation, "Pauses by annotation",
 		"An object of any kind with this annotation is `suspended`."},
 	{AppliesObjects, "Lists what it applied",

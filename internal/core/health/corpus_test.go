@@ -2,6 +2,7 @@ package health
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,6 +28,11 @@ type labelled struct {
 	ready bool
 }
 
+// irregularPlurals stand in for the CRDs, which the objects come without.
+var irregularPlurals = map[string]string{
+	"Gateway": "gateways", "MatchableHttpGateway": "httpgateways", "Settings": "settings",
+}
+
 func readLabelled(t testing.TB) (objects []labelled) {
 	read := func(name string) []byte {
 		data, err := os.ReadFile(filepath.Join(corpus.Dir(t), "objects", name))
@@ -45,7 +51,8 @@ func readLabelled(t testing.TB) (objects []labelled) {
 			u := decode(t, line)
 			gvk := u.GroupVersionKind()
 			resource, _ := meta.UnsafeGuessKindToResource(gvk)
-			kind := object.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: resource.Resource}
+			plural := cmp.Or(irregularPlurals[gvk.Kind], resource.Resource)
+			kind := object.Kind{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind, Plural: plural}
 			objects = append(objects, labelled{line, kind, u.GetName(), ready[u.GetName()]})
 		}
 	}
@@ -97,7 +104,7 @@ var (
 	withoutCatalogue = ours("genstamp-without-catalogue", func(string) facts { return facts{} })
 )
 
-// score holds percentages: of the unready objects, of the ready ones, and of all.
+// score holds percentages: the first of the unready objects, the others of the ready ones.
 type score struct {
 	passed, heldUp, unknown float64
 	misses                  []string
@@ -112,7 +119,9 @@ func (c contender) score(t testing.TB, objects []labelled) (s score) {
 		}
 		switch {
 		case got == readiness.Unknown:
-			s.unknown++
+			if l.ready {
+				s.unknown++
+			}
 			continue
 		case got == readiness.Ready && !l.ready:
 			s.passed++
@@ -124,7 +133,7 @@ func (c contender) score(t testing.TB, objects []labelled) (s score) {
 		s.misses = append(s.misses, fmt.Sprint(l.name, ":", got))
 	}
 	all := float64(len(objects))
-	s.passed, s.heldUp, s.unknown = 100*s.passed/(all-ready), 100*s.heldUp/ready, 100*s.unknown/all
+	s.passed, s.heldUp, s.unknown = 100*s.passed/(all-ready), 100*s.heldUp/ready, 100*s.unknown/ready
 	return s
 }
 
@@ -137,8 +146,6 @@ var knownMisses = map[string]string{
 	"o128:ready":     "a CronJob is plain data",
 	"o189:not-ready": "its status lacks the generation that the catalogue expects",
 	"o209:ready":     "its Progressing is that of a finished Deployment",
-	"o219:not-ready": "a suspended job's manager is MISSING",
-	"o220:not-ready": "a suspended job's manager is MISSING",
 	"o228:ready":     "an entry of an older generation is taken for a leftover",
 	"o386:not-ready": "InstallPlanMissing is true",
 	"o390:not-ready": "an upgrade waits for approval",
@@ -147,11 +154,15 @@ var knownMisses = map[string]string{
 
 func TestReadinessOfPublishedObjects(t *testing.T) {
 	objects := readLabelled(t)
-	for _, c := range []contender{withCatalogue, withoutCatalogue} {
+	// The general rules must be nearly as good alone, as most kinds have no entry in the catalogue.
+	for _, c := range []struct {
+		contender
+		mostUnknown float64
+	}{{withCatalogue, 12}, {withoutCatalogue, 14}} {
 		s := c.score(t, objects)
 		t.Logf("%s: %+v", c.name, s)
-		if s.passed > 3 || s.heldUp > 7 || s.unknown > 28 {
-			t.Error("want at most 3% passed, 7% held up and 28% unknown")
+		if s.passed > 2 || s.heldUp > 5 || s.unknown >= c.mostUnknown {
+			t.Errorf("want at most 2%% passed and 5%% held up, and under %v%% unknown", c.mostUnknown)
 		}
 	}
 	misses := withCatalogue.score(t, objects).misses
@@ -179,7 +190,7 @@ func BenchmarkReadiness(b *testing.B) {
 			}
 			b.ReportMetric(s.passed, "%unready-called-ready")
 			b.ReportMetric(s.heldUp, "%ready-held-up")
-			b.ReportMetric(s.unknown, "%unknown")
+			b.ReportMetric(s.unknown, "%ready-unknown")
 		})
 	}
 }

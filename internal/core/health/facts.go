@@ -12,7 +12,7 @@ type facts struct {
 }
 
 func catalogued(resource string) (known facts) {
-	for _, trait := range []catalogue.Trait{catalogue.PlainData, catalogue.GenerationElsewhere} {
+	for _, trait := range catalogue.ProfileTraits {
 		if fact := trait.OfKind(resource); fact != nil {
 			known.profile = known.profile.Or(profile.Source(fact.Profile))
 		}

@@ -13,10 +13,6 @@ import (
 func TestEveryCataloguedProfileCompiles(t *testing.T) {
 	for _, project := range catalogue.Projects() {
 		for _, fact := range project.Facts {
-			needsProfile := fact.Trait == catalogue.PlainData || fact.Trait == catalogue.GenerationElsewhere
-			if needsProfile != (fact.Profile != catalogue.Profile{}) || (fact.Trait == catalogue.PausesByAnnotation) != (fact.Pause.Annotation != "") {
-				t.Errorf("%s, %s: its profile or pause is missing, or out of place", project.Name, fact.Trait)
-			}
 			for _, problem := range profile.Check(profile.Source(fact.Profile)) {
 				t.Errorf("%s: %v", project.Name, problem)
 			}

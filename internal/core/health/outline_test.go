@@ -20,11 +20,13 @@ func TestAnUnreadableStatusIsOutlinedWithAProfileThatWorks(t *testing.T) {
 		{`{"phase": "Blue", "url": "a"}`, "phase Blue; fields phase, url", true},
 		{`{"syncState": 1}`, "syncState 1; fields syncState", true},
 		{`"Blue"`, "Blue", true},
-		{`{"conditions": [{"type": "A", "status": "False"}, {"type": "B"}]}`, "conditions A=False, B=; fields conditions", true},
+		{`{"conditions": [{"type": "A", "status": true}]}`, "conditions A=True; fields conditions", true},
+		{`{"conditions": [{"type": "A"}, {"type": "B"}]}`, "conditions A=, B=; fields conditions", true},
 		{`{"phase": "it's \"é\"\n##[group] \\ \u001b"}`, "", true},
 	} {
 		outline := readiness.OutlineOf([]byte(c.status))
-		if outline.HasConditionsOrPhase != c.hasConditionsOrPhase || c.contents != "" && outline.Contents != c.contents {
+		wrongContents := c.contents != "" && outline.Contents != c.contents
+		if wrongContents || outline.HasConditionsOrPhase != c.hasConditionsOrPhase {
 			t.Errorf("%s: got %+v", c.status, outline)
 		}
 		starter := outline.StarterProfile("widgets.example.com")

@@ -145,9 +145,6 @@ func (j *Judge) byGeneralRules(o object.Object, d *object.Document, unwritten bo
 	if j.builtIn {
 		return readiness.BuiltIn(subject)
 	}
-	for _, entry := range o.LiveEntries() {
-		subject.Parts = append(subject.Parts, convert(entry.Conditions))
-	}
 	result := readiness.Custom(subject)
 	if status := applier.Read(j.kind, d); status != nil {
 		return status.Readiness(result)

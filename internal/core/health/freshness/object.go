@@ -122,7 +122,7 @@ func (o *Object) readStatus(r *jsonscan.Reader) {
 		case "observedGeneration":
 			o.ObservedGeneration, o.WrongType = readGeneration(r)
 		case "conditions":
-			o.Conditions = readConditions(r)
+			o.Conditions = ReadConditions(r)
 		default:
 			o.findEntries(r)
 		}
@@ -149,7 +149,7 @@ func (o *Object) readEntry(r *jsonscan.Reader, inList bool) {
 	for name := range r.Members() {
 		switch {
 		case string(name) == "conditions":
-			e.Conditions = readConditions(r)
+			e.Conditions = ReadConditions(r)
 		case string(name) == "observedGeneration" && inList:
 			if generation, _ := readGeneration(r); generation != nil {
 				e.ObservedGeneration = *generation
@@ -164,7 +164,8 @@ func (o *Object) readEntry(r *jsonscan.Reader, inList bool) {
 	}
 }
 
-func readConditions(r *jsonscan.Reader) (conditions []Condition) {
+// ReadConditions reads a list of conditions.
+func ReadConditions(r *jsonscan.Reader) (conditions []Condition) {
 	for range r.Elements() {
 		conditions = append(conditions, readCondition(r))
 	}

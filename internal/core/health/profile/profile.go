@@ -74,7 +74,7 @@ func Compile(source Source) *Profile {
 		return e
 	}
 	p.observed = add("observed", source.Observed, types.IntType, types.StringType, types.NewOptionalType(types.DynType))
-	p.ready = add("ready", source.Ready, types.BoolType)
+	p.ready = add("ready", source.Ready, types.BoolType, types.NewOptionalType(types.BoolType))
 	p.failed = add("failed", source.Failed, types.BoolType)
 	p.suspended = add("suspended", source.Suspended, types.BoolType)
 	p.ignore = add("ignore", source.Ignore, types.BoolType)
@@ -133,6 +133,12 @@ func (a *Answers) ask(e *expression, fields map[string]any) *bool {
 		return nil
 	}
 	value, _, err := e.program.Eval(fields)
+	if optional, is := value.(*types.Optional); is {
+		if !optional.HasValue() {
+			return nil // It leaves this object to the general rules.
+		}
+		value = optional.GetValue()
+	}
 	if answer, ok := value.(types.Bool); ok && err == nil {
 		return new(bool(answer))
 	}

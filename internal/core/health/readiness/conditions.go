@@ -5,96 +5,47 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"genstamp.io/genstamp/internal/text/jsonscan"
+	"sync"
 )
 
-// essential are the conditions that must be true even beside a true Ready. Crossplane, for one, keeps
-// Ready true while Synced says that the new spec was refused.
-var essential = setOf("ready available healthy synced reconciled accepted programmed resolvedrefs")
+// essentialTypes must be true even beside a true Ready, which may stay true while a new spec is refused.
+// Each has the rank of its being true.
+var essentialTypes = map[string]rank{
+	"ready":     statedReady,
+	"available": goodState, "healthy": goodState, "programmed": goodState,
+	"synced": goalReached, "reconciled": goalReached, "accepted": goalReached, "resolvedrefs": goalReached,
+}
 
-func (w *weighing) weighConditions() {
-	conditions := lastOfEachType(w.Conditions)
-	if w.logsPhases(conditions) {
-		return
-	}
+// rolloutReasons are those of a Deployment's Progressing in mid-rollout, which operators copy.
+var rolloutReasons = setOf("NewReplicaSetCreated FoundNewReplicaSet ReplicaSetUpdated")
+
+func (s *scan) readConditions() {
+	conditions := lastOfEachType(s.Conditions)
 	// Ready goes first, as its message sums up the rest.
 	if i := slices.IndexFunc(conditions, Condition.isReady); i >= 0 {
-		w.addCondition(conditions[i], w.weighReady(conditions[i]))
+		s.addCondition(s.rankCondition(conditions[i]), conditions[i])
 	}
+	timeline := sync.OnceValue(func() timeline { return s.timelineOf(conditions) }) // Few objects need it.
 	for _, c := range conditions {
-		if !c.isReady() && !w.hasSucceededToo(c, conditions) {
-			w.addCondition(c, w.weighCondition(c))
+		if r := s.rankCondition(c); r.readiness() != NotReady || !c.mayBeLeftOver() || !timeline().hasAnswered(c) {
+			s.addCondition(r, c)
 		}
 	}
 }
 
-// logsPhases reports conditions that only list the phases that the object has been through, as Percona's do.
-// They stay true, and are spelled in lower case as the phase is, which is among them.
-func (w *weighing) logsPhases(conditions []Condition) (logs bool) {
-	var passed []string
-	for _, c := range conditions {
-		if c.isTrue() && c.Type == strings.ToLower(c.Type) {
-			passed = append(passed, c.Type)
-		}
-	}
-	if len(passed) < 2 {
-		return false
-	}
-	r := jsonscan.NewReader(w.Status)
-	for name := range r.Members() {
-		logs = logs || phaseWords[string(name)] && r.Peek() == jsontext.KindString && slices.Contains(passed, r.Text())
-	}
-	return logs
-}
-
-// hasSucceededToo reports a failure such as ReconcileError beside a true ReconcileSuccess and a true Ready, which
-// both name the present generation. Such a controller never takes a failure back, not even a passing conflict.
-func (w *weighing) hasSucceededToo(failure Condition, conditions []Condition) bool {
-	if w.Generation == 0 || !w.signs.has(summary) || w.signs[summary].Generation != w.Generation {
-		return false
-	}
-	name := split(failure.Type)
-	return len(name) > 1 && badWords[name.last()] && slices.ContainsFunc(conditions, func(c Condition) bool {
-		twin := split(c.Type)
-		return c.isTrue() && c.ObservedGeneration == w.Generation && doneWords[twin.last()] && slices.Equal(twin.subject(), name.subject())
-	})
-}
-
-// weighParts reads the conditions of entries, such as a Gateway's listeners. Only their failures outweigh the object's Ready.
-func (w *weighing) weighParts() {
-	for _, conditions := range w.Parts {
-		for _, c := range lastOfEachType(conditions) {
-			weight := w.weighCondition(c)
-			switch {
-			case weight == nothing:
-			case weight.readiness() == Ready:
-				weight = hopeful
-			case weight > trouble, !c.namesFailure(), w.runsToCompletion():
-				weight = max(weight, doubt)
-			}
-			w.addCondition(c, weight)
-		}
-	}
-}
-
-func (w *weighing) addCondition(c Condition, weight strength) {
-	if !w.signs.wants(weight) {
+func (s *scan) addCondition(r rank, c Condition) {
+	sign := s.signs.add(r, "%s", c)
+	if sign == nil {
 		return
 	}
-	message := c.String()
-	if c.isOlderThan(w.Generation) {
-		message = fmt.Sprintf("as of generation %d, %s", c.ObservedGeneration, message)
+	sign.Reason, sign.Generation = c.Reason, c.ObservedGeneration
+	if c.isOlderThan(s.Generation) {
+		sign.Message = fmt.Sprintf("as of generation %d, %s", c.ObservedGeneration, sign.Message)
 	}
-	w.signs.add(weight, Result{Reason: c.Reason, Message: message, Generation: c.ObservedGeneration})
 }
 
+// lastOfEachType is for controllers that append to their conditions as to a log.
 func lastOfEachType(conditions []Condition) []Condition {
-	if len(conditions) < 2 {
-		return conditions
-	}
 	last := make(map[string]int, len(conditions))
 	for i, c := range conditions {
 		last[c.Type] = i
@@ -108,143 +59,150 @@ func lastOfEachType(conditions []Condition) []Condition {
 	return kept
 }
 
-func (w *weighing) weighReady(c Condition) strength {
-	if weight := w.weighEssential(c); weight != sound {
-		return weight
-	}
-	return summary
-}
-
-func (w *weighing) weighEssential(c Condition) strength {
-	if !c.isTrue() || c.isOlderThan(w.Generation) || c.reasonContradicts() {
-		return trouble
-	}
-	return sound
-}
-
-// weighCondition takes the polarity of a condition from the words of its type, and from its reason where they say nothing.
-func (w *weighing) weighCondition(c Condition) strength {
-	name, old := split(c.Type), c.isOlderThan(w.Generation)
-	besideReady := w.signs.has(summary)
+func (s *scan) rankCondition(c Condition) rank {
+	name, old := split(c.Type), c.isOlderThan(s.Generation)
 	switch {
 	case strings.EqualFold(c.Type, "Stalled") && c.isTrue():
-		return pick(old, trouble, stalled)
-	case old && besideReady: // The controller has since said that all is well.
-		return nothing
-	case essential[strings.ToLower(c.Type)]:
-		return w.weighEssential(c)
+		return rankIf(old, statedTrouble, gaveUp)
+	case old && s.signs.has(statedReady): // The controller has since said that all is well.
+		return noSign
+	case c.isEssential() && (old || !c.isTrue() || c.reasonContradicts()):
+		return statedTrouble
+	case c.isEssential() && !s.hasOnlyBegun(name):
+		return essentialTypes[strings.ToLower(c.Type)]
 	}
-	weight := w.weighByName(c, name)
+	r := s.rankByWords(c, name)
 	switch {
-	case weight <= doubt && w.isAside(name):
-		return warning
-	case weight == reached && old:
-		return nothing
-	case weight == doubt && !besideReady: // Without a summary, a condition says more than the fields do.
-		return trouble
+	case s.isAside(name):
+		return r.limitedTo(sideTrouble)
+	case r.readiness() == Ready && old:
+		return noSign
+	case r.readiness() == Ready && s.hasOnlyBegun(name):
+		return sideTrouble
 	}
-	return weight
+	return r
 }
 
-func (w *weighing) weighByName(c Condition, name phrase) strength {
+// rankByWords takes the sense of a condition from its type, read as a phrase, and then from its reason.
+func (s *scan) rankByWords(c Condition, name phrase) rank {
+	if name.first() == "ready" && useWords[name.last()] { // ReadyToUse
+		name = name[:1]
+	}
 	last := name.last()
 	switch {
 	case last == "progressing":
-		return c.weighProgressing()
-	case name.isFailure() && goodWords[last]: // FailureHookCompleted
-		return nothing
-	case waitingWords[name.first()] && len(split(c.Reason)) == 1 && split(c.Reason).has(doneWords): // WaitForReadiness, for the reason Done
-		return nothing
-	case name.isBad(), busyWords[last] && !name.negated(), waitingWords[name.first()]:
-		// Argo CD's conditions have no status: to be there is to be true.
-		return pick(c.isTrue() || c.Status == "", trouble, nothing)
-	case changeWords[name.first()] && !goodWords[last] && !stepWords[last] && !optionWords[last] && c.isTrue(): // ReplacingNodes
-		return trouble
+		return c.rankProgressing()
+	case name.isFailure() && (goodWords[last] || optionWords[last]): // A noun, as in FailureDomainsAvailable.
+		return noSign
+	case name.isBad(), name.has(partialWords), name.namesWork():
+		return c.rankAlarm(name)
 	case name.negated(): // NoErrors
-		return pick(name.has(badWords) && c.isFalse(), trouble, nothing)
+		return rankIf(name.has(badWords) && c.isFalse(), statedTrouble, noSign)
 	case last == "available" && name.has(workWords): // UpgradeAvailable
-		return nothing
-	case goodWords[last], stepWords[last]:
-		return c.weighGoal(last)
+		return noSign
+	case goodWords[last], stepWords[last], name.isReadyForWork():
+		return c.rankGoal(name)
+	case len(name) == 1 && restingWords[last] && c.isTrue():
+		return [...]rank{unreadable: noSign, good: healthyParts, cautious: likelyTrouble}[s.toneOf(name)]
 	}
-	return c.weighByReason(name)
+	return c.rankByReason(name)
 }
 
-// weighGoal reads a condition such as Deployed or MachinesUpToDate.
-func (c Condition) weighGoal(goal string) strength {
-	if c.isTrue() {
-		if c.reasonContradicts() {
-			return trouble
-		}
-		return pick(goodWords[goal], reached, nothing)
+// namesWork reports a type such as Reconciling, PendingRestart or ReplacingNodes, but not UpdatingEnabled.
+func (p phrase) namesWork() bool {
+	isSetting := goodWords[p.last()] || stepWords[p.last()] || optionWords[p.last()]
+	return busyWords[p.last()] && !p.negated() || waitingWords[p.first()] || changeWords[p.first()] && !isSetting
+}
+
+// rankAlarm reads a condition that is true while something is wrong or under way.
+func (c Condition) rankAlarm(name phrase) rank {
+	const stem = 5 // letters, which Reconciling and ReconcileSucceeded share
+	reason := split(c.Reason)
+	sameWork := len(reason) == 1 || len(reason.first()) > stem && strings.HasPrefix(name.first(), reason.first()[:stem])
+	hasEnded := sameWork && reason.isSuccess()
+	switch {
+	case c.isTrue():
+		return rankIf(hasEnded && !name.isBad(), noSign, statedTrouble)
+	case c.isFalse() && hasEnded && (name.isFailure() || name.last() == "reconciling"):
+		return healthyParts
 	}
+	return noSign
+}
+
+// rankGoal reads a condition such as Deployed or MachinesUpToDate.
+func (c Condition) rankGoal(name phrase) rank {
 	reason := split(c.Reason)
 	switch {
+	case c.isTrue() && c.reasonContradicts():
+		return statedTrouble
+	case c.isTrue() && name.isBusy() && slices.Contains(name, "ready"): // ReadyToInstall, but also BootstrapReady
+		return minorTrouble
+	case c.isTrue():
+		return rankIf(goodWords[name.last()], goalReached, noSign)
+	case name.isReadyForWork():
+		return noSign
 	case reason.optsOut():
-		return warning
-	case reason.isBad(), reason.isChanging(), goal == "uptodate" && c.isFalse():
-		return trouble
+		return sideTrouble
+	case reason.isOutrightFailure(), reason.isChanging(), name.last() == "uptodate" && c.isFalse():
+		return statedTrouble
+	case len(name) > 1 && stepWords[name.last()] && !reason.isFailure() && !reason.isBusy():
+		return possibleTrouble // Nothing may have asked for that step, as with IngressCreated.
 	}
-	return doubt
+	return likelyTrouble
 }
 
-// weighByReason reads a condition whose type says nothing, such as LastAsyncOperation or Running.
-func (c Condition) weighByReason(name phrase) strength {
+// rankByReason reads a condition whose type names neither a goal nor trouble, such as LastOperation or Running.
+func (c Condition) rankByReason(name phrase) rank {
 	reason := split(c.Reason)
 	switch {
-	case name.last() == "active" && c.isFalse() && reason.isBad():
-		return doubt
-	case name.last() == "warning" && !errorWords[reason.last()] && reason.last() != "failed": // advice, however it is worded
-		return nothing
-	case name.last() == "active", strings.HasSuffix(name.last(), "able"), reason.optsOut():
-		// It tells whether there is work, or what could be done: Knative's Active, OpenShift's Upgradeable.
-		return nothing
-	case reason.isFailure(), reason.isChanging(), split(c.Status).isFailure():
-		return trouble
-	case c.isFalse() && name.mayBeBusy(): // Synchronizing is false while it waits for its schedule.
-		return nothing
-	case reason.has(busyWords) && reason.isBusy():
-		return atWork
-	case !c.isTrue() || len(name) > 1:
-		return nothing
-	case reason.last() == "running":
-		return atWork
+	case !c.isTrue() && name.last() == "active": // It may only have no work.
+		return rankIf(c.isFalse() && reason.isBad(), likelyTrouble, noSign)
+	case !c.isTrue() && strings.HasSuffix(name.last(), "able"), reason.optsOut(): // Upgradeable
+		return noSign
+	case name.has(cautionWords) && !failureWords[reason.last()]: // Advice, as Warning and RestartRequired are.
+		return rankIf(c.isTrue(), minorTrouble, noSign)
+	case reason.isOutrightFailure(), reason.isChanging(), split(c.Status).isFailure():
+		return statedTrouble
+	case reason.isFailure(), !c.isTrue() && reason.has(waitingWords) && strings.HasSuffix(name.last(), "ed"):
+		return likelyTrouble
+	case !c.isTrue():
+		return noSign
+	case reason.has(busyWords) && reason.isBusy(), len(name) == 1 && strings.EqualFold(c.Reason, "Running"):
+		return possibleTrouble // The controller is running, which says nothing of the object.
+	case len(name) > 1, strings.HasSuffix(name.last(), "able"):
+		return noSign
+	case reason.has(doneWords):
+		return goalReached
 	}
-	return pick(reason.has(doneWords), reached, nothing)
+	return rankIf(name.tone() == good, healthyParts, noSign)
 }
 
-// weighProgressing reads Progressing, which has two traditions. A Deployment's stays true once the
+// rankProgressing reads Progressing, which has two traditions. A Deployment's stays true once the
 // rollout is done and turns false on failure; others are true only while at work. The reason tells.
-func (c Condition) weighProgressing() strength {
+func (c Condition) rankProgressing() rank {
 	reason := split(c.Reason)
 	switch {
 	case reason.isBad() && (c.isTrue() || !reason.negated()):
-		return trouble
+		return statedTrouble
 	case strings.EqualFold(c.Status, "Unknown"): // as in a paused rollout
-		return doubt
+		return likelyTrouble
 	case !c.isTrue():
-		return nothing
-	case reason.isChanging(), strings.Contains(c.Reason, "ReplicaSet") && !reason.has(goodWords):
-		return trouble
+		return noSign
+	case reason.isChanging(), rolloutReasons[c.Reason]:
+		return statedTrouble
 	}
-	return pick(reason.has(goodWords) && !reason.isBusy(), nothing, doubt)
+	return rankIf(reason.has(goodWords) && !reason.isBusy(), noSign, likelyTrouble)
 }
 
 // reasonContradicts reports whether the reason of a true condition takes it back, as in Complete (Failed).
 func (c Condition) reasonContradicts() bool {
 	reason := split(c.Reason)
-	return reason.isFailure() && !doneWords[reason.last()] || reason.isChanging()
+	return reason.isFailure() && !doneWords[reason.last()] || reason.isChanging() || reason.has(partialWords)
 }
 
-func (c Condition) namesFailure() bool {
-	return split(c.Reason).isFailure() || split(c.Type).isFailure()
-}
-
-func pick(condition bool, then, otherwise strength) strength {
-	if condition {
-		return then
-	}
-	return otherwise
+func (c Condition) isEssential() bool {
+	_, is := essentialTypes[strings.ToLower(c.Type)]
+	return is
 }
 
 func (c Condition) isReady() bool { return strings.EqualFold(c.Type, "Ready") }

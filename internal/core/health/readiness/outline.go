@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
@@ -15,10 +16,14 @@ import (
 // Outline describes a status whose readiness is unknown, for someone who must write a profile for it.
 type Outline struct {
 	HasConditionsOrPhase bool
-	Contents             string // one line, safe to print: "conditions Launched=True; phase Blue; fields conditions, phase"
+	Contents             string // one line, safe to print: "phase Blue; conditions Launched=True; fields ..."
 
 	readyGuess string // CEL that is true of this status; empty if it has no field to ask about
 }
+
+// conditionTest also fits a condition whose status is a boolean.
+const conditionTest = "status.?conditions.orValue([]).exists(c, " +
+	"c.type == %s && string(c.?status.orValue('')).lowerAscii() == %s)"
 
 // OutlineOf outlines a status in JSON, which may be nil.
 func OutlineOf(status []byte) Outline {
@@ -31,10 +36,9 @@ func OutlineOf(status []byte) Outline {
 		fields = append(fields, safetext.Clip(name, longestPhase))
 		switch value := readScalar(r); {
 		case name == "conditions":
-			for _, c := range readConditions(r) {
+			for _, c := range freshness.ReadConditions(r) {
 				conditions = append(conditions, safetext.Clip(c.Type+"="+c.Status, longestPhase))
-				byCondition = fmt.Sprintf("status.?conditions.orValue([]).exists(c, c.type == %s && c.?status.orValue('') == %s)",
-					celText(c.Type), celText(c.Status))
+				byCondition = fmt.Sprintf(conditionTest, celText(c.Type), celText(strings.ToLower(c.Status)))
 			}
 		case value != "" && isPhaseName(split(name)) && byPhase == "":
 			contents = append(contents, safetext.Clip(name+" "+value, 2*longestPhase))
@@ -64,7 +68,7 @@ func OutlineOf(status []byte) Outline {
 func (o Outline) StarterProfile(resource string) string {
 	expression := `ignore: "true"  # only if this kind never says how it is doing`
 	if o.readyGuess != "" {
-		expression = fmt.Sprintf("ready: %q  # true of the status as it is now: change it to what ready means", o.readyGuess)
+		expression = fmt.Sprintf("ready: %q  # true now: change it to what ready means", o.readyGuess)
 	}
 	return fmt.Sprintf("status:\n  overrides:\n    - match: [%q]\n      %s\n", resource, expression)
 }
@@ -80,22 +84,6 @@ func readScalar(r *jsonscan.Reader) string {
 		return string(r.Raw())
 	}
 	return ""
-}
-
-func readConditions(r *jsonscan.Reader) (conditions []Condition) {
-	for range r.Elements() {
-		var c Condition
-		for name := range r.Members() {
-			switch string(name) {
-			case "type":
-				c.Type = r.Text()
-			case "status":
-				c.Status = r.Text()
-			}
-		}
-		conditions = append(conditions, c)
-	}
-	return conditions
 }
 
 var (

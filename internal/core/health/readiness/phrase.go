@@ -19,9 +19,8 @@ func split(text string) phrase {
 			spaced = append(spaced, ' ')
 			continue
 		}
-		startsWord := i > 0 && unicode.IsUpper(r) &&
-			(unicode.IsLower(letters[i-1]) || unicode.IsUpper(letters[i-1]) && i+1 < len(letters) && unicode.IsLower(letters[i+1]))
-		if startsWord {
+		endsAcronym := i > 0 && unicode.IsUpper(letters[i-1]) && i+1 < len(letters) && unicode.IsLower(letters[i+1])
+		if i > 0 && unicode.IsUpper(r) && (unicode.IsLower(letters[i-1]) || endsAcronym) {
 			spaced = append(spaced, ' ')
 		}
 		spaced = utf8.AppendRune(spaced, unicode.ToLower(r))
@@ -31,6 +30,25 @@ func split(text string) phrase {
 		return words
 	}
 	return strings.Fields(idioms.Replace(text))
+}
+
+// longestPhase is in bytes. Anything longer is a message.
+const longestPhase = 64
+
+func splitPhase(text string) phrase {
+	if len(text) <= longestPhase {
+		return split(text)
+	}
+	if opening := openingOf(text); opening.isFailure() {
+		return opening
+	}
+	return nil
+}
+
+// openingOf is all that counts of a message: "0 failed" and "recovered from an error" are no complaints.
+func openingOf(text string) phrase {
+	opening, _, _ := strings.Cut(Clip(text), " ")
+	return split(opening)
 }
 
 func (p phrase) has(set wordSet) bool {
@@ -56,7 +74,7 @@ func (p phrase) first() string {
 
 func (p phrase) negated() bool { return p.has(negations) }
 
-// isFailure reports whether the phrase names a failure outright: UpdateFailed, Unhealthy or SecretNotFoundError,
+// isFailure reports whether the phrase names a failure or a setback: UpdateFailed, Unbound or SecretNotFoundError,
 // but not NoErrors or FailureNotDetected. A negation reaches up to the goal that it denies.
 func (p phrase) isFailure() bool {
 	if p.has(overWords) || p.subject().last() == "not" && (presenceWords[p.last()] || optionWords[p.last()]) {
@@ -71,6 +89,12 @@ func (p phrase) isFailure() bool {
 	}
 	return false
 }
+
+// isOutrightFailure leaves out words such as Missing and Expired, which sound objects have in their details too.
+func (p phrase) isOutrightFailure() bool { return p.has(failureWords) && p.isFailure() }
+
+// isSuccess reports whether the phrase says that work has ended well: Done, ReconcileSucceeded.
+func (p phrase) isSuccess() bool { return doneWords[p.last()] && p.tone() == good }
 
 func isOppositeOfGood(word string) bool {
 	return strings.HasPrefix(word, "un") && (goodWords[word[2:]] || stepWords[word[2:]]) ||
@@ -122,10 +146,13 @@ const (
 	maybeBusy
 	busy
 	bad
+	failing
 )
 
 func (p phrase) tone() tone {
 	switch {
+	case p.isOutrightFailure():
+		return failing
 	case p.isBad():
 		return bad
 	case p.negated():
@@ -136,7 +163,7 @@ func (p phrase) tone() tone {
 		return cautious
 	case p.mayBeBusy():
 		return maybeBusy
-	case p.has(goodWords), p.last() == "running", len(p) == 1 && steadyWords[p[0]]:
+	case p.has(goodWords), p.last() == "running", p.last() == "active", len(p) == 1 && steadyWords[p[0]]:
 		return good
 	}
 	return unreadable

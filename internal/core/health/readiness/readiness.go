@@ -6,7 +6,7 @@
 package readiness
 
 import (
-	"slices"
+	"fmt"
 	"time"
 )
 
@@ -53,33 +53,24 @@ type Subject struct {
 	Created          time.Time
 	Spec, Status     []byte // JSON
 	Conditions       []Condition
-	Parts            [][]Condition // the conditions of each live entry below status
 }
 
 // Custom returns the readiness of a custom resource that has a status. It gathers the signs in the
-// conditions and the other fields, and the strongest decides.
+// conditions, the other fields and the parts, and the strongest decides.
 func Custom(o Subject) Result {
-	w := &weighing{Subject: o, kind: split(o.Kind)}
-	w.weighConditions()
-	if w.signs.has(stalled) || w.signs.has(trouble) {
-		return w.signs.strongest()
+	s := &scan{Subject: o, kind: split(o.Kind)}
+	s.readConditions()
+	if !s.signs.has(gaveUp) && !s.signs.has(statedTrouble) {
+		s.readFields()
 	}
-	w.weighFields()
-	w.weighParts()
-	return w.signs.strongest()
+	return s.signs.strongest()
 }
 
-// weighing is the reading of one object.
-type weighing struct {
-	Subject
-	kind  phrase
-	signs signs
-}
-
-// runsToCompletion reports whether the object is a piece of work, such as a backup, and not a service.
-func (w *weighing) runsToCompletion() bool { return finiteKinds[w.kind.last()] }
-
-// isAside reports whether a name is about something beside the object's own purpose: a database's backup, but not a Backup's.
-func (w *weighing) isAside(name phrase) bool {
-	return slices.ContainsFunc(name, func(word string) bool { return asideWords[word] && !slices.Contains(w.kind, word) })
+// Clip keeps as much of a text as a Result may hold.
+func Clip(text string) string {
+	const longestMessage = 512 // in characters
+	if len(text) <= longestMessage {
+		return text
+	}
+	return fmt.Sprintf("%.*s", longestMessage, text)
 }

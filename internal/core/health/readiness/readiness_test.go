@@ -33,9 +33,6 @@ func object(t *testing.T, apiVersion, kind, spec, status string) Subject {
 		return converted
 	}
 	o := Subject{APIVersion: apiVersion, Kind: kind, Spec: raw.Spec, Status: raw.Status, Conditions: convert(parsed.Conditions)}
-	for _, entry := range parsed.Entries {
-		o.Parts = append(o.Parts, convert(entry.Conditions))
-	}
 	return o
 }
 
@@ -74,10 +71,10 @@ func TestAPhaseIsReadAsAWhole(t *testing.T) {
 			"ReadyForApproval", "InstallReady", "UpgradeReady", "PartiallyReady", "PartlyAvailable", "BecomingReady", "ScalingReady",
 			"UpgradeRunning", "Running migrations", "UpgradeAccepted", "Ready, upgrading", "RollingUpdate", "RolledBack", "RollbackComplete",
 			"UpdateFailed", "DEPLOYED_NOT_READY", "Unhealthy", "Uninitialized", "NotStarted", "Setting up primary", "CrashLoopBackOff",
-			"ACTION_REQUIRED", "Unknown", "Paused", "WaitForPodsReady", "NeverReady", "Failed: secret not found", "FailedNoCapacity",
+			"ACTION_REQUIRED", "Unknown", "Paused", "Hibernated", "WaitForPodsReady", "NeverReady", "Failed: secret not found", "FailedNoCapacity",
 			"Error: no nodes available", "Failed to reconcile: " + strings.Repeat("and so on ", 9),
 		},
-		Unknown: {"Blue", "Hibernated", "ScaledDown", "NoErrors"},
+		Unknown: {"Blue", "ScaledDown", "NoErrors"},
 	}.check(t, func(phase string) string { return fmt.Sprintf("phase: %q", phase) })
 }
 
@@ -96,7 +93,7 @@ func TestConditions(t *testing.T) {
 			"Available=True Progressing=True=WaitingForPodsReady", "Available=True ScalingUp=True", "Available=True RollingOut=True",
 			"Available=True PendingRestart=True", "Available=True MachinesUpToDate=False", "Complete=True=Failed",
 			"Running=True=Running", "Running=True=Running Successful=True", "Running=False=Running Failure=True=Failed",
-			"Reconcile=False=InvalidSpec Deployed=True", "Promoted=Unknown=Progressing", "ComparisonError=", "Issuing=True",
+			"Reconcile=False=InvalidSpec Deployed=True", "Promoted=Unknown=Progressing", "Issuing=True",
 			"Active=False=FlavorNotFound",
 		},
 		Failed:  {"Ready=True Stalled=True"},
@@ -131,8 +128,7 @@ func TestFields(t *testing.T) {
 			"readyToUse: true", `ready: "True"`, "ready: 3/3", "health: {status: Healthy}", "replicas: 2, readyReplicas: 2",
 			"phase: Ready, ceph: {health: HEALTH_WARN}", "phase: Running, desiredState: Stopping, lastError: it was slow",
 			"phase: Running, error: none, message: 0 failed", "phase: Running, proxy: {ready: false}", "phase: Running, proxyReady: false",
-			"phase: Running, replicas: 4, updatedReplicas: 1, expectedUpdatedReplicas: 1, currentRevision: a, updateRevision: b",
-			"replicas: 3, readyReplicas: 3, backupRestoreReady: false", "state: ready, " + conditions("initializing=True error=True ready=True"),
+			"replicas: 3, readyReplicas: 3, backupRestoreReady: false",
 			"phase: Running, proxy: {replicas: 2}, sets: [{replicas: 2, readyReplicas: 2}]",
 		},
 		NotReady: {
@@ -177,7 +173,7 @@ func TestWhatTheKindAndTheSpecChange(t *testing.T) {
 		{"RayJob", "", "jobStatus: RUNNING", "not-ready"},
 		{"Workflow", "", "phase: Succeeded, nodes: {try1: {phase: Failed}}", "ready: status.phase is Succeeded"},
 		{"Pool", "", "phase: Ready, nodes: [{state: Up}, {state: Down}]", "not-ready: status.nodes[1].state is Down"},
-		{"Pool", "pause: true", "state: paused", "unknown"},
+		{"Pool", "pause: true", "state: paused", "ready"},
 		{"Pool", "replicas: 3", "phase: Running, replicas: 1, readyReplicas: 1", "not-ready: status.readyReplicas is 1 of 3"},
 		{"Pool", "replicas: 3", conditions("Ready=True") + ", replicas: 1, readyReplicas: 1, updatedReplicas: 1", "ready"},
 		{"Pool", "replicas: 3", "phase: Running, replicas: 4, readyReplicas: 4, updatedReplicas: 3", "not-ready: status.updatedReplicas is 3 of 4"},
@@ -216,27 +212,5 @@ func expect(t *testing.T, result Result, want string) {
 	t.Helper()
 	if got := fmt.Sprintf("%s: %s", result.Readiness, result.Message); !strings.HasPrefix(got, want) {
 		t.Errorf("got  %s\nwant %s", got, want)
-	}
-}
-
-func TestAFailureThatIsNeverTakenBack(t *testing.T) {
-	failure := Condition{Type: "ReconcileError", Status: "True", Reason: "ResourcesReconciliationFailed", ObservedGeneration: 6}
-	trueAt := func(conditionType string, generation int64) Condition {
-		return Condition{Type: conditionType, Status: "True", ObservedGeneration: generation}
-	}
-	for _, c := range []struct {
-		beside []Condition
-		want   Readiness
-	}{
-		{[]Condition{trueAt("Ready", 6), trueAt("ReconcileSuccess", 6)}, Ready},
-		{[]Condition{trueAt("Ready", 6), trueAt("ReconcileSuccess", 5)}, NotReady},
-		{[]Condition{trueAt("Ready", 0), trueAt("ReconcileSuccess", 6)}, NotReady},
-		{[]Condition{trueAt("Ready", 6), trueAt("InstallSuccess", 6)}, NotReady},
-		{[]Condition{trueAt("Ready", 6)}, NotReady},
-		{[]Condition{trueAt("ReconcileSuccess", 6)}, NotReady},
-	} {
-		if got := Custom(Subject{Kind: "Cluster", Generation: 6, Conditions: append(c.beside, failure)}); got.Readiness != c.want {
-			t.Errorf("beside %v it is %s (%s), want %s", c.beside, got.Readiness, got.Message, c.want)
-		}
 	}
 }

@@ -1,44 +1,68 @@
 package readiness
 
-// strength orders the signs in a status, from the strongest to the weakest. Trouble and health take turns.
-type strength int
+import "fmt"
+
+// rank orders the signs in a status, from the strongest to the weakest. Trouble and health take turns.
+type rank int
 
 const (
-	stalled strength = iota // the controller has given up
-	trouble                 // a failure or a change under way, stated outright
-	summary                 // a true Ready, the controller's own last word on all that is weaker
-	doubt                   // what hints at trouble
-	sound                   // a good phase, or a true condition such as Available
-	atWork                  // Running, for the reason that it is running
-	reached                 // a lesser goal, such as Deployed
-	warning                 // a part's warning, or an error that may be old
-	hopeful                 // the health of a part, or enough replicas
-	nothing
+	gaveUp          rank = iota // Stalled
+	statedTrouble               // Degraded; phase: Upgrading; a part that has failed
+	statedReady                 // Ready
+	likelyTrouble               // DatabaseReady=False; health: yellow; too few replicas
+	goodState                   // Available; phase: Running
+	possibleTrouble             // a part's warning; work deep in a part
+	goalReached                 // Deployed, Synced
+	minorTrouble                // lastError; an error or a warning deep in a part
+	healthyParts                // api.state: Ready; enough replicas
+	sideTrouble                 // a failed backup; a feature that is off; no word yet on the work
+	noSign
 )
 
-func (s strength) readiness() Readiness {
-	switch s {
-	case stalled:
+func (r rank) readiness() Readiness {
+	switch r {
+	case gaveUp:
 		return Failed
-	case summary, sound, reached, hopeful:
+	case statedReady, goodState, goalReached, healthyParts:
 		return Ready
+	case noSign:
+		return Unknown
 	default:
 		return NotReady
 	}
 }
 
-// signs holds the first sign of each strength.
-type signs [nothing]*Result
-
-func (s *signs) has(weight strength) bool { return s[weight] != nil }
-
-// wants spares the wording of a sign that cannot decide.
-func (s *signs) wants(weight strength) bool { return weight != nothing && !s.has(weight) }
-
-func (s *signs) add(weight strength, grounds Result) {
-	if s.wants(weight) {
-		s[weight] = &Result{weight.readiness(), grounds.Reason, grounds.Message, grounds.Generation}
+// limitedTo weakens trouble to limit, which must be a rank of trouble or noSign. Health beneath a limit is
+// at best that of a part, and says nothing where trouble would say less than that.
+func (r rank) limitedTo(limit rank) rank {
+	switch {
+	case r.readiness() != Ready:
+		return max(r, limit)
+	case limit > healthyParts:
+		return noSign
 	}
+	return healthyParts
+}
+
+func rankIf(condition bool, then, otherwise rank) rank {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+// signs holds the first sign of each rank.
+type signs [noSign]*Result
+
+func (s *signs) has(r rank) bool { return s[r] != nil }
+
+// add returns the new sign, for the caller to complete, or nil if it can decide nothing.
+func (s *signs) add(r rank, format string, args ...any) *Result {
+	if r == noSign || s.has(r) {
+		return nil
+	}
+	s[r] = &Result{Readiness: r.readiness(), Message: fmt.Sprintf(format, args...)}
+	return s[r]
 }
 
 func (s *signs) strongest() Result {
