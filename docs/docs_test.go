@@ -1,4 +1,4 @@
-// Package docs holds the tests of the manual. test/release runs the quickstart.
+// Package docs holds the tests of the manual. test/node/install runs the quickstart.
 package docs
 
 import (

@@ -64,7 +64,7 @@ func runTests(m *testing.M, setUp func() error) (int, error) {
 		}
 	}
 	// These tests wait for pods, so far more of them fit than there are cores. The command line still wins.
-	if err := flag.Set("test.parallel", "64"); err != nil {
+	if err := flag.Set("test.parallel", "200"); err != nil {
 		return 0, err
 	}
 	return m.Run(), nil

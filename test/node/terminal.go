@@ -55,7 +55,7 @@ func TerminalIn(t testing.TB, namespace string) *Terminal {
 	bed.Must(t, clientcmd.WriteToFile(*config, term.Kubeconfig))
 	t.Cleanup(func() {
 		if t.Failed() {
-			state := term.Run("kubectl get pods; kubectl events | grep -v MissingClusterDNS | tail -n 20")
+			state := term.Run("kubectl get pods; kubectl events | tail -n 20")
 			t.Logf("in namespace %s:\n%s", namespace, state.Stdout)
 		}
 	})

@@ -2,6 +2,9 @@ apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 volumePluginDir: /var/lib/kubelet/volume-plugins
+
+# Nothing answers there. With no address, warnings would use up the Events that the kubelet allows each pod.
+clusterDNS: [127.0.0.1]
 resolvConf: ""
 
 # It runs unprivileged, and leaves the machine's cgroups alone.

@@ -3,7 +3,6 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -44,13 +43,7 @@ func install(term *node.Terminal, version, moreFlags string) {
 // awaitStamping waits until the webhook has taken up the Widgets' API group.
 func awaitStamping(t *testing.T) {
 	t.Helper()
-	bed.Eventually(t, func() error {
-		reply := f.Write{Method: f.Create, DryRun: true}.Send(node.Cluster, widgets.Object("probe", 1))
-		if reply.Err == nil && f.ID(reply.Unstructured) == "" {
-			return errors.New("widgets are not stamped yet")
-		}
-		return reply.Err
-	})
+	bed.Must(t, f.AwaitWebhook(node.Cluster, widgets.Object("probe", 1)))
 }
 
 // awaitPods waits until the webhook's two pods run this version, and no other is left.
