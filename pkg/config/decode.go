@@ -57,7 +57,7 @@ func decodeScalar(node *yaml.Node, target reflect.Value) (expected string, ok bo
 		words := value.choices()
 		return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1], slices.Contains(words, target.String())
 	}
-	ok = node.Decode(target.Addr().Interface()) == nil
+	ok = node.Kind == yaml.ScalarNode && node.Decode(target.Addr().Interface()) == nil
 	switch {
 	case target.Type() == reflect.TypeFor[time.Duration]():
 		return "a duration such as 30s", ok
@@ -79,15 +79,41 @@ func (d decoder) decodeList(node *yaml.Node, list reflect.Value, key string) (er
 }
 
 func (d decoder) decodeMapping(node *yaml.Node, target reflect.Value, key string) (err error) {
-	var members map[string]yaml.Node
-	if node.Kind != yaml.MappingNode || node.Decode(&members) != nil {
+	if node.Kind != yaml.MappingNode {
 		return mismatch(node, key, "keys with values")
+	}
+	members := map[string]*yaml.Node{}
+	if err := collectMembers(node, members); err != nil {
+		return err
 	}
 	if target.Kind() == reflect.Map {
 		target.Set(reflect.MakeMap(target.Type()))
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		err = cmp.Or(err, d.decodeMember(new(members[name]), target, name, strings.TrimPrefix(key+"."+safetext.Line(name), ".")))
+		err = cmp.Or(err, d.decodeMember(members[name], target, name, strings.TrimPrefix(key+"."+safetext.Line(name), ".")))
+	}
+	return err
+}
+
+// collectMembers adds a mapping's own keys, and then those that it merges, where they are not set yet.
+// The library would compare each key with every other, which takes minutes in a large file.
+func collectMembers(mapping *yaml.Node, members map[string]*yaml.Node) (err error) {
+	lines := map[string]int{}
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		name := yamltree.Resolve(pair[0]).Value
+		switch first, repeated := lines[name]; {
+		case repeated:
+			return fmt.Errorf("line %d: the key %.60q is already defined at line %d", pair[0].Line, name, first)
+		case yamltree.IsMerge(pair[0]):
+			merged = yamltree.MergeSources(yamltree.Resolve(pair[1]))
+		case members[name] == nil:
+			members[name] = pair[1]
+		}
+		lines[name] = pair[0].Line
+	}
+	for _, source := range merged {
+		err = cmp.Or(err, collectMembers(source, members))
 	}
 	return err
 }
@@ -117,5 +143,8 @@ func (d decoder) decodeMember(node *yaml.Node, parent reflect.Value, name, key s
 
 func mismatch(node *yaml.Node, key, expected string) error {
 	shape := map[yaml.Kind]string{yaml.MappingNode: "keys with values", yaml.SequenceNode: "a list"}[node.Kind]
+	if key == "" && shape == "" {
+		shape = "text" // It is some other file, and may be a token.
+	}
 	return fmt.Errorf("line %d: %s: expected %s, found %s", node.Line, cmp.Or(key, "the document"), expected, cmp.Or(shape, fmt.Sprintf("%.60q", node.Value)))
 }

@@ -56,7 +56,7 @@ func TestAnErrorInAFieldOfAnyTypeNamesTheLineAndKey(t *testing.T) {
 		"colour: false":         `line 1: colour: expected red or blue, found "false"`,
 		"labels: {a: {b: c}}":   "line 1: labels.a: expected text, found keys with values",
 		"'-': x":                "line 1: -: unknown key; the keys here are ratio, count, limit, wait, colour, labels, nested",
-		"text":                  `line 1: the document: expected keys with values, found "text"`,
+		"text":                  `line 1: the document: expected keys with values, found text`,
 	} {
 		if _, err := decodeSample(t, text); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", text, err, want)

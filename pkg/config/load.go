@@ -53,9 +53,8 @@ func (d decoder) parse(data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A full decode makes the library refuse repeated keys and runaway aliases.
-	if err := root.Decode(new(any)); err != nil {
-		return nil, err
+	if culprit, err := yamltree.Validate(root); err != nil {
+		return nil, fmt.Errorf("line %d: %w", culprit.Line, err)
 	}
 	config, err := d.decodeFile(root)
 	if err != nil {

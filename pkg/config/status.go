@@ -56,6 +56,7 @@ func (s Status) validate(p *problems) {
 	if s.Faults != "" && s.Faults != FaultsAll && s.Faults != FaultsByLevel {
 		p.addf("status.faults", "expected %s or %s, found %q", FaultsAll, FaultsByLevel, s.Faults)
 	}
+	compiled := map[profile.Source]bool{} // An alias can repeat one profile a hundred thousand times.
 	for i, o := range s.Overrides {
 		key := fmt.Sprintf("status.overrides[%d]", i)
 		o.Match.validate(key+".match", p)
@@ -63,6 +64,10 @@ func (s Status) validate(p *problems) {
 		if source == (profile.Source{}) {
 			p.addf(key, "needs at least one of observed, ready, failed, suspended and ignore")
 		}
+		if compiled[source] {
+			continue
+		}
+		compiled[source] = true
 		for _, problem := range profile.Check(source) {
 			p.addf(key+"."+problem.Key, "%v", problem.Cause)
 		}

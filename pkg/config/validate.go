@@ -141,7 +141,9 @@ func validateWake(rules []WakeRule, p *problems) {
 		if chain := wakeChain(wakes, rule.Redeploy, rule.When, map[string]bool{}); chain != nil && rule.When != "" {
 			p.addf(key, "closes a cycle that would redeploy for ever: %s -> %s", rule.When, strings.Join(chain, " -> "))
 		}
-		wakes[rule.When] = append(wakes[rule.When], rule.Redeploy)
+		if !slices.Contains(wakes[rule.When], rule.Redeploy) {
+			wakes[rule.When] = append(wakes[rule.When], rule.Redeploy)
+		}
 	}
 }
 

@@ -41,12 +41,12 @@ func appendMembers(members []Member, mapping *yaml.Node) []Member {
 	members = slices.Grow(members, len(mapping.Content)/2)
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key, value := pair[0], Resolve(pair[1])
-		if !isMerge(key) {
+		if !IsMerge(key) {
 			members = append(members, Member{keyName(Resolve(key)), key, value})
 			continue
 		}
 		// Unlike the YAML specification, kubectl lets a merge override the keys above it.
-		for _, source := range slices.Backward(mergeSources(value)) {
+		for _, source := range slices.Backward(MergeSources(value)) {
 			members = appendMembers(members, source)
 		}
 	}
@@ -137,9 +137,11 @@ func Resolve(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func isMerge(key *yaml.Node) bool { return key.Tag == "!!merge" }
+// IsMerge reports whether a key is <<.
+func IsMerge(key *yaml.Node) bool { return key.Tag == "!!merge" }
 
-func mergeSources(value *yaml.Node) []*yaml.Node {
+// MergeSources returns the mappings that the value of a << names.
+func MergeSources(value *yaml.Node) []*yaml.Node {
 	if value.Kind == yaml.SequenceNode {
 		return Entries(value)
 	}

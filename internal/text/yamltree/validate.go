@@ -73,7 +73,7 @@ func (v *validator) measure(node *yaml.Node, depth int) extent {
 func (v *validator) expand(alias *yaml.Node) extent {
 	size, complete := v.anchors[alias.Alias]
 	if !complete {
-		v.refuse(alias, fmt.Errorf("the alias *%s is inside its own anchor, or in another document", alias.Value))
+		v.refuse(alias, errors.New("an alias is inside its own anchor, or in another document"))
 	}
 	v.aliasBytes += size.bytes
 	if v.aliasBytes > MaxAliasBytes {
@@ -88,7 +88,7 @@ func (v *validator) checkKeys(mapping *yaml.Node) {
 		switch key := mapping.Content[i]; {
 		case Resolve(key).Kind != yaml.ScalarNode:
 			v.refuse(key, errors.New("a key is a list or a mapping, not text"))
-		case isMerge(key) && slices.ContainsFunc(mergeSources(Resolve(mapping.Content[i+1])), isNoMapping):
+		case IsMerge(key) && slices.ContainsFunc(MergeSources(Resolve(mapping.Content[i+1])), isNoMapping):
 			v.refuse(key, errors.New("<< merges something that is not a mapping"))
 		}
 	}

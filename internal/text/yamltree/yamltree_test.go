@@ -69,7 +69,7 @@ func TestValidate(t *testing.T) {
 		"past it":             {nested(MaxDepth+1, ""), "1: nested deeper than the limit of 500 levels"},
 		"past it by an alias": {"a: &a " + nested(300, "") + "\nb: " + nested(300, "*a"), "2: nested deeper than the limit of 500 levels"},
 		"billion laughs":      {laughs, "8: aliases expand to more than the limit of 8 MiB"},
-		"loop":                {"a: &a\n  b: *a", "2: the alias *a is inside its own anchor, or in another document"},
+		"loop":                {"a: &a\n  b: *a", "2: an alias is inside its own anchor, or in another document"},
 		"mapping as key":      {"a: {{ b }}", "1: a key is a list or a mapping, not text"},
 		"merge of text":       {"a: 1\n<<: b", "2: << merges something that is not a mapping"},
 	} {
