@@ -3,8 +3,8 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,13 +24,17 @@ type jsonParser struct {
 
 var lenientJSON = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
+// quotedInput finds the piece of a string that the decoder's error shows. It may be a Secret's.
+var quotedInput = regexp.MustCompile("(escape sequence|surrogate pair) [`\"].*[`\"]")
+
 func (t *Tree) parseJSON() ([]*yaml.Node, *Problem) {
 	p := jsonParser{decoder: jsontext.NewDecoder(bytes.NewBuffer(t.Text), lenientJSON...), Positions: t.Positions}
 	var roots []*yaml.Node
 	for {
 		root, err := p.value()
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return nil, t.placeAt(int(syntax.ByteOffset)).Blame(fmt.Errorf("not valid JSON: %w", syntax.Err))
+			reason := quotedInput.ReplaceAllString(syntax.Err.Error(), "$1")
+			return nil, t.placeAt(int(syntax.ByteOffset)).Blame(errors.New("not valid JSON: " + reason))
 		}
 		switch {
 		case errors.Is(err, io.EOF):

@@ -185,3 +185,26 @@ func TestAnEndlessValueIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorQuotesNothingOfASecret(t *testing.T) {
+	const secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  password: "
+	texts := []string{
+		`{"kind": "Secret", "password": "\uhunter2" ]`,
+		`{"kind": "Secret", "password": "\ud800hunter2" ]`,
+		`{"kind": "Secret", "password": *hunter2}`,
+		"a: &hunter2 {b: *hunter2}",
+		secret + "&hunter2 a\n---\n" + secret + "*hunter2",
+		"hunter2",
+	}
+	for _, value := range []string{
+		"*hunter2", "*hunter2 x", "[*hunter2]", "{*hunter2 : a}", "{<<: hunter2}", "@hunter2", "%hunter2", "`hunter2",
+		"!hun!ter2 x", "|hunter2", "hunter2: x", `"hunter2`, `"\xhunter2"`, "{hunter2", "- hunter2", "{{hunter2}}",
+	} {
+		texts = append(texts, secret+value)
+	}
+	for _, text := range texts {
+		if _, err := kinds(text); err == nil || strings.Contains(err.Error(), "hun") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

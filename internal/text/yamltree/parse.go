@@ -46,12 +46,16 @@ var commonMistakes = []struct {
 	{regexp.MustCompile(`(?m)^ *//`), "// starts no comment in YAML or JSON"},
 }
 
-// Diagnose returns the line at which Parse failed with err, and the cause.
+// Diagnose returns the line at which Parse failed with err, and the cause. That quotes nothing of the text,
+// which may be a Secret's.
 func Diagnose(text []byte, err error) (line int, cause error) {
 	prefix := errorPrefix.FindStringSubmatch(err.Error())
 	reason := err.Error()[len(prefix[0]):]
 	line, _ = strconv.Atoi(prefix[1])
 	line = max(line, 1)
+	if strings.HasPrefix(reason, "unknown anchor") { // The parser's one error that holds a value.
+		reason = "an alias has no anchor; put a value that starts with * in quotes"
+	}
 	switch {
 	case strings.HasPrefix(reason, "exceeded max depth"):
 		return line, ErrTooDeep

@@ -129,7 +129,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		"Markdown fence":       {"```yaml\n" + widget, "1: not valid YAML: found character that cannot start any token (remove the Markdown fence)"},
 		"commented JSON":       {"// note\n" + widgetJSON, "2: not valid YAML: mapping values are not allowed in this context (// starts no comment in YAML or JSON)"},
 		"open quote":           {edited("Größe", `"Größe`), "12: not valid YAML: found unexpected end of stream"},
-		"unknown anchor":       {edited("Größe", "*size"), "12: not valid YAML: unknown anchor 'size' referenced"},
+		"unknown anchor":       {edited("Größe", "*size"), "12: not valid YAML: an alias has no anchor; put a value that starts with * in quotes"},
 		"control character":    {edited("Größe", "\x1b"), "12: not valid YAML: control characters are not allowed"},
 		"UTF-16 with no mark":  {encoded(t, utf16LE, widget)[2:], "1: holds NUL bytes: save it as UTF-8, or as UTF-16 with a byte-order mark"},
 		"cut JSON":             {widgetJSON[:200], "3: not valid JSON: unexpected EOF"},
