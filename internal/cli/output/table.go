@@ -4,12 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"genstamp.io/genstamp/internal/text/safetext"
 )
@@ -44,11 +39,6 @@ func Table(heading []string, rows [][]string) string {
 		table = append(append(table, bytes.TrimRight(line, " ")...), '\n')
 	}
 	return string(table)
-}
-
-// JSON prints a document as encoding/json would, but without holding all its text twice.
-func JSON[T any](w io.Writer, document T) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsonv1.DefaultOptionsV1(), jsontext.WithIndent("  ")), document)
 }
 
 // Count puts a number before a noun whose plural ends in s.

@@ -3,13 +3,19 @@
 package safetext
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
-// runnerCommands start a command in GitHub Actions or Azure Pipelines, anywhere in a line.
-var runnerCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+// These start a command in GitHub Actions or Azure Pipelines, anywhere in a line.
+var (
+	runnerCommands       = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+	runnerCommandsInJSON = strings.NewReplacer("##[", `##\u005b`, "##vso[", `##vso\u005b`)
+)
 
 // Line returns s on one line, with control and other unprintable characters spelled as Go escapes,
 // and a backslash in whatever a CI runner would take for a command.
@@ -28,6 +34,21 @@ func Line(s string) string {
 		return strings.Replace(text, "::", `\::`, 1)
 	}
 	return text
+}
+
+// JSON returns JSON text with the same meaning, in which all that Line would change is spelled as an escape.
+func JSON(text string) string {
+	escaped := make([]byte, 0, len(text))
+	for _, r := range text {
+		if r < ' ' || unicode.IsPrint(r) { // Below the space, JSON has only the white space between its tokens.
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return runnerCommandsInJSON.Replace(string(escaped))
 }
 
 // Clip returns Line(s), cut to limit characters. A cut ends in "...", so limit must be at least 3.

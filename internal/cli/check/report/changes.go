@@ -30,7 +30,7 @@ func Changes(w io.Writer, files []FileChanges, preview bool) {
 			changed = true
 			fmt.Fprintf(w, "%s: ", safetext.Line(fmt.Sprintf("%s:%d: %s %s", file.File, c.Line, c.CRD, c.Version)))
 			if c.Refusal != nil {
-				fmt.Fprintf(w, "%s is left to you: %v\n", c.Rule.ID, c.Refusal)
+				fmt.Fprintf(w, "%s is left to you: %s\n", c.Rule.ID, safetext.Line(c.Refusal.Error()))
 				continue
 			}
 			var names []string

@@ -1,9 +1,9 @@
 package report
 
 import (
-	"encoding/json"
 	"io"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 )
 
@@ -30,12 +30,5 @@ func JSON(w io.Writer, r Report) error {
 			out.Findings = append(out.Findings, jsonFinding{crd.File, crd.Lines[f.Violation], crd.Name, f.Version, f.Rule.ID, f.Level(), f.Message + f.Note()})
 		}
 	}
-	return jsonEncoder(w).Encode(out)
-}
-
-func jsonEncoder(w io.Writer) *json.Encoder {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder
+	return output.JSON(w, out)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/process/buildinfo"
 )
@@ -95,7 +96,7 @@ func SARIF(w io.Writer, r Report) error {
 		invocation.Notifications = append(invocation.Notifications, notification)
 	}
 	run.Invocations = []sarifInvocation{invocation}
-	return jsonEncoder(w).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+	return output.JSON(w, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
 }
 
 func physical(file string, line int) sarifPhysical {

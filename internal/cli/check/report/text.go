@@ -57,10 +57,10 @@ func Text(w io.Writer, r Report, palette Palette) {
 	fmt.Fprintln(w, r.Tally())
 }
 
-// groupLabel quotes an odd name, since a CI runner takes a line that starts with :: for a command.
+// groupLabel quotes an odd name, so that an empty one shows too.
 func groupLabel(group string) string {
 	if len(validation.IsDNS1123Subdomain(group)) > 0 {
-		return strconv.Quote(group)
+		return safetext.Line(strconv.Quote(group))
 	}
 	return group
 }
