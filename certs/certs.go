@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/client-go/rest"
 )
 
@@ -39,6 +40,8 @@ type Options struct {
 	// WebhookConfiguration names the validating and the mutating configuration whose caBundle is
 	// kept. Empty keeps none.
 	WebhookConfiguration string
+	// Changed, if set, is called after each change of an object that is watched. It must not block.
+	Changed func()
 
 	Validity   time.Duration // of the certificate; it is renewed with a third left
 	CAValidity time.Duration // likewise, of a CA that genstamp sets up
@@ -76,6 +79,7 @@ func New(o Options, log *zap.Logger) (*Provider, error) {
 		return nil, err
 	}
 	p := &Provider{log: log, watches: newWatches()}
+	p.watches.observer = o.Changed
 	if o.Mode == Files {
 		p.source = &files{dir: o.Dir}
 		first, err := p.source.latest(context.Background(), time.Now())
@@ -226,6 +230,16 @@ func (p *Provider) Ready() error {
 	default:
 		return errors.New("no certificate yet: waiting for the API server to trust its CA")
 	}
+}
+
+// Configuration returns the validating or the mutating configuration whose caBundle is kept, by the plural of its
+// resource, or nil if there is none. It has the metadata, and each webhook's name, client, rules and failure policy,
+// and must not be changed. The error says why it cannot be read.
+func (p *Provider) Configuration(resource string) (*admissionv1.ValidatingWebhookConfiguration, error) {
+	if p.trust == nil {
+		return nil, nil
+	}
+	return p.trust.stored(resource)
 }
 
 // NotAfter returns when the certificate in use expires, or false if there is none.

@@ -61,24 +61,39 @@ func (c *configuration) add(resourceVersion, name string, caBundle []byte) {
 	c.Metadata.ResourceVersion, c.Webhooks = resourceVersion, append(c.Webhooks, w)
 }
 
+// stored gives a mutating configuration the shape of a validating one.
+func (t *trust) stored(resource string) (*admissionv1.ValidatingWebhookConfiguration, error) {
+	if resource == validatingResource {
+		return t.validating.get()
+	}
+	mutating, err := t.mutating.get()
+	if mutating == nil {
+		return nil, err
+	}
+	shared := &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: mutating.ObjectMeta}
+	for _, w := range mutating.Webhooks {
+		shared.Webhooks = append(shared.Webhooks, admissionv1.ValidatingWebhook{
+			Name: w.Name, ClientConfig: w.ClientConfig, Rules: w.Rules, FailurePolicy: w.FailurePolicy,
+		})
+	}
+	return shared, nil
+}
+
 // configurations returns the validating and the mutating configuration. One that was deleted in an
 // emergency comes back with no webhooks, so nothing waits for its caBundle and the pods stay ready.
 // One that cannot be read also comes back with no webhooks, and with an error.
-func (t *trust) configurations() ([]configuration, error) {
-	both := []configuration{{resource: validatingResource}, {resource: mutatingResource}}
-	validating, validatingErr := t.validating.get()
-	if validating != nil {
-		for _, w := range validating.Webhooks {
-			both[0].add(validating.ResourceVersion, w.Name, w.ClientConfig.CABundle)
+func (t *trust) configurations() (both []configuration, err error) {
+	for _, resource := range []string{validatingResource, mutatingResource} {
+		c := configuration{resource: resource}
+		stored, readErr := t.stored(resource)
+		if stored != nil {
+			for _, w := range stored.Webhooks {
+				c.add(stored.ResourceVersion, w.Name, w.ClientConfig.CABundle)
+			}
 		}
+		both, err = append(both, c), errors.Join(err, readErr)
 	}
-	mutating, mutatingErr := t.mutating.get()
-	if mutating != nil {
-		for _, w := range mutating.Webhooks {
-			both[1].add(mutating.ResourceVersion, w.Name, w.ClientConfig.CABundle)
-		}
-	}
-	return both, errors.Join(validatingErr, mutatingErr)
+	return both, err
 }
 
 // publish puts the CAs of the current and the next certificate in caBundle. It reports whether the

@@ -28,6 +28,7 @@ var errNotSynced = errors.New("waiting for the API server")
 type watches struct {
 	attempts []func(context.Context) // each runs one object's watch until it breaks
 	changed  chan struct{}
+	observer func() // may be nil
 }
 
 func newWatches() *watches { return &watches{changed: make(chan struct{}, 1)} }
@@ -39,6 +40,9 @@ func (w *watches) start(ctx context.Context) {
 }
 
 func (w *watches) notify() {
+	if w.observer != nil {
+		w.observer()
+	}
 	select {
 	case w.changed <- struct{}{}:
 	default:

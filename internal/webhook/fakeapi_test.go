@@ -34,13 +34,13 @@ type fakeAPI struct {
 
 	mu            sync.Mutex
 	crds          []string
-	configuration kube.Webhooks
+	configuration ownConfiguration
 	written       [][]string // the groups after each write
 	replicas      []*registrar
 }
 
 func newFakeAPI(t *testing.T, request string, crds ...string) *fakeAPI {
-	api := &fakeAPI{crds: crds, configuration: kube.Webhooks{
+	api := &fakeAPI{crds: crds, configuration: ownConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: ownName, ResourceVersion: "0", Annotations: map[string]string{registration.Key: request}},
 		Webhooks: []admissionv1.ValidatingWebhook{{
 			Name: kube.StampWebhook, FailurePolicy: new(admissionv1.Ignore), ClientConfig: admissionv1.WebhookClientConfig{CABundle: []byte("ca")},
@@ -68,7 +68,7 @@ func (api *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	patch, _ := jsonpatch.DecodePatch(body)
 	stored, _ := json.Marshal(api.configuration)
 	patched, _ := patch.Apply(stored)
-	var next kube.Webhooks
+	var next ownConfiguration
 	if json.Unmarshal(patched, &next) != nil || next.ResourceVersion != api.configuration.ResourceVersion {
 		http.Error(w, "{}", http.StatusConflict)
 		return
@@ -81,14 +81,23 @@ func (api *fakeAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	next.ResourceVersion = strconv.Itoa(len(api.written))
 	api.configuration = next
 	for _, replica := range api.replicas {
-		replica.view.mutating.Update(named[webhooks]{ownName, webhooks{own: &next}})
+		replica.changed.note()
 	}
 	_, _ = io.WriteString(w, "{}")
 }
 
-func (api *fakeAPI) newView(t *testing.T) *view {
+func (api *fakeAPI) Configuration(resource string) (*ownConfiguration, error) {
+	api.mu.Lock()
+	defer api.mu.Unlock()
+	if resource != kube.MutatingWebhooks.Plural {
+		return nil, nil
+	}
+	return new(api.configuration), nil
+}
+
+func (api *fakeAPI) newView(t *testing.T, changed changes) *view {
 	cluster := func() (*rest.Config, error) { return &rest.Config{Host: api.url}, nil }
-	v, err := newView(Options{Certs: certs.Options{WebhookConfiguration: ownName, Cluster: cluster}}, zap.NewNop())
+	v, err := newView(Options{Certs: certs.Options{WebhookConfiguration: ownName, Cluster: cluster}}, changed.note, zap.NewNop())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,12 +106,12 @@ func (api *fakeAPI) newView(t *testing.T) *view {
 
 // startReplica runs a registrar that knows the cluster as it is now.
 func (api *fakeAPI) startReplica(t *testing.T, narrowingDelay time.Duration) *registrar {
-	r := newRegistrar(api.newView(t), prometheus.NewRegistry(), zap.NewNop())
+	changed := newChanges()
+	r := newRegistrar(api.newView(t, changed), api, changed, prometheus.NewRegistry(), zap.NewNop())
 	r.narrowingDelay = narrowingDelay
 	api.showCRDs(r)
 	api.mu.Lock()
 	defer api.mu.Unlock()
-	r.view.mutating.Replace([]named[webhooks]{{ownName, webhooks{own: new(api.configuration)}}})
 	api.replicas = append(api.replicas, r)
 	r.notePassed()
 	go r.run(t.Context())

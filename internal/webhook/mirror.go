@@ -21,7 +21,7 @@ type named[T any] struct {
 type mirror[T any] struct {
 	query   kube.Query
 	parse   kube.Parser[named[T]]
-	changed chan<- struct{}
+	changed func()
 	log     *zap.Logger
 
 	mu      sync.RWMutex
@@ -29,7 +29,7 @@ type mirror[T any] struct {
 	failure error
 }
 
-func newMirror[T any](query kube.Query, parse kube.Parser[named[T]], changed chan<- struct{}, log *zap.Logger) *mirror[T] {
+func newMirror[T any](query kube.Query, parse kube.Parser[named[T]], changed func(), log *zap.Logger) *mirror[T] {
 	return &mirror[T]{query: query, parse: parse, changed: changed, log: log.With(zap.String("resource", query.Kind.Resource()))}
 }
 
@@ -53,10 +53,7 @@ func (m *mirror[T]) change(edit func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	edit()
-	select {
-	case m.changed <- struct{}{}:
-	default:
-	}
+	m.changed()
 }
 
 func (m *mirror[T]) Fail(err error) {
@@ -68,7 +65,7 @@ func (m *mirror[T]) Fail(err error) {
 	m.failure = err
 }
 
-// ready does not wait for a kind that the webhook has no right to read, as under an older chart.
+// ready does not wait for a kind that the webhook has no right to read.
 func (m *mirror[T]) ready() error {
 	m.mu.RLock()
 	defer m.mu.RUnlock()

@@ -34,9 +34,31 @@ const (
 // refusalBackoff spaces out the tries of a write that keeps failing, as one does that a platform forbids.
 var refusalBackoff = wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Steps: 7}
 
+// ownConfiguration is one of genstamp's two webhook configurations.
+type ownConfiguration = admissionv1.ValidatingWebhookConfiguration
+
+// ownConfigurations is the watch on them, as certs.Provider has it.
+type ownConfigurations interface {
+	Configuration(resource string) (*ownConfiguration, error)
+}
+
+// changes has a value if anything changed since it was last read.
+type changes chan struct{}
+
+func newChanges() changes { return make(changes, 1) }
+
+func (c changes) note() {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
 // registrar keeps the rules of genstamp's webhooks, where the configuration's annotation asks for that.
 type registrar struct {
 	view           *view
+	own            ownConfigurations
+	changed        changes // of a CRD, or of an own configuration
 	log            *zap.Logger
 	registered     *prometheus.GaugeVec
 	narrowingDelay time.Duration
@@ -48,9 +70,12 @@ type registrar struct {
 	lastProblem  map[object.Kind]string
 }
 
-func newRegistrar(v *view, registry prometheus.Registerer, log *zap.Logger) *registrar {
+func newRegistrar(
+	v *view, own ownConfigurations, changed changes, registry prometheus.Registerer, log *zap.Logger,
+) *registrar {
 	r := &registrar{
-		view: v, log: log, narrowingDelay: narrowingDelay, probed: make(chan struct{}), surplusSince: map[object.Kind]time.Time{}, lastProblem: map[object.Kind]string{},
+		view: v, own: own, changed: changed, log: log, narrowingDelay: narrowingDelay, probed: make(chan struct{}),
+		surplusSince: map[object.Kind]time.Time{}, lastProblem: map[object.Kind]string{},
 		registered: promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{
 			Name: "genstamp_webhook_registered", Help: "0 while a webhook configuration lacks the rules that the replicas should write.",
 		}, []string{"configuration"}),
@@ -69,8 +94,8 @@ func (r *registrar) run(ctx context.Context) {
 	r.readySince = time.Now()
 	for backoff := refusalBackoff; ; {
 		roundBegan := time.Now()
-		for _, configurations := range []*mirror[webhooks]{r.view.mutating, r.view.validating} {
-			r.report(configurations.query.Kind, r.keep(ctx, configurations))
+		for _, kind := range []object.Kind{kube.MutatingWebhooks, kube.ValidatingWebhooks} {
+			r.report(kind, r.keep(ctx, kind))
 		}
 		var again <-chan time.Time
 		if len(r.lastProblem) == 0 {
@@ -85,26 +110,28 @@ func (r *registrar) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-r.view.changed:
+		case <-r.changed:
 		case <-again:
 		}
 	}
 }
 
 // keep makes at most one write. The watch then brings the result, and with it the next round.
-func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) error {
-	kind := configurations.query.Kind
-	stored, _ := configurations.get(r.view.ownName)
-	if stored.own == nil || stored.own.Annotations[registration.Key] == "" {
+func (r *registrar) keep(ctx context.Context, kind object.Kind) error {
+	stored, err := r.own.Configuration(kind.Plural)
+	if err != nil {
+		return err
+	}
+	if stored == nil || stored.Annotations[registration.Key] == "" {
 		delete(r.surplusSince, kind)
 		r.registered.DeleteLabelValues(kind.Plural)
 		return nil
 	}
-	request, err := registration.Parse(stored.own.Annotations[registration.Key])
+	request, err := registration.Parse(stored.Annotations[registration.Key])
 	if err != nil {
 		return fmt.Errorf("reading the annotation %s: %w", registration.Key, err)
 	}
-	lacksRules := slices.ContainsFunc(stored.own.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return len(w.Rules) == 0 })
+	lacksRules := slices.ContainsFunc(stored.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return len(w.Rules) == 0 })
 	registered := 1.0
 	if lacksRules && len(request.Expand(r.view.crdGroups())) > 0 {
 		registered = 0
@@ -114,23 +141,24 @@ func (r *registrar) keep(ctx context.Context, configurations *mirror[webhooks]) 
 		return err
 	}
 
-	groups, err := r.groupsToRegister(ctx, kind, request, stored.own)
+	groups, err := r.groupsToRegister(ctx, kind, request, stored)
 	if err != nil {
 		return err
 	}
-	patch := r.rulesPatch(stored.own, request.Expand(groups))
+	patch := r.rulesPatch(stored, request.Expand(groups))
 	if len(patch) == 0 {
-		patch = withoutOwnership(stored.own)
+		patch = withoutOwnership(stored)
 	}
 	if len(patch) == 0 {
 		return nil
 	}
-	return r.view.client.PatchVersion(ctx, object.Ref{Kind: kind, Key: object.Key{Name: r.view.ownName}}, stored.own.ResourceVersion, rulesManager, patch)
+	ref := object.Ref{Kind: kind, Key: object.Key{Name: stored.Name}}
+	return r.view.client.PatchVersion(ctx, ref, stored.ResourceVersion, rulesManager, patch)
 }
 
 // groupsToRegister returns the groups of the installed CRDs. A replica's watch may lag behind the
 // one that added a group, so a registered group stays until the API server itself says that it is gone.
-func (r *registrar) groupsToRegister(ctx context.Context, kind object.Kind, request registration.Request, stored *kube.Webhooks) ([]string, error) {
+func (r *registrar) groupsToRegister(ctx context.Context, kind object.Kind, request registration.Request, stored *ownConfiguration) ([]string, error) {
 	watched := r.view.crdGroups()
 	widened := slices.Clone(watched)
 	for _, webhook := range stored.Webhooks {
@@ -150,7 +178,7 @@ func (r *registrar) groupsToRegister(ctx context.Context, kind object.Kind, requ
 }
 
 // rulesPatch sets the rules of each webhook that the API server can reach.
-func (r *registrar) rulesPatch(stored *kube.Webhooks, wanted registration.Rules) (patch []kube.Operation) {
+func (r *registrar) rulesPatch(stored *ownConfiguration, wanted registration.Rules) (patch []kube.Operation) {
 	serviceCaughtUp := time.Since(r.readySince) > serviceLag
 	for i, webhook := range stored.Webhooks {
 		failsOpen := ptr.Deref(webhook.FailurePolicy, admissionv1.Fail) == admissionv1.Ignore
@@ -164,7 +192,7 @@ func (r *registrar) rulesPatch(stored *kube.Webhooks, wanted registration.Rules)
 
 // withoutOwnership takes the registrar out of managedFields. Helm 4's rollback to static rules would
 // conflict with any manager that owned them.
-func withoutOwnership(stored *kube.Webhooks) []kube.Operation {
+func withoutOwnership(stored *ownConfiguration) []kube.Operation {
 	others := slices.DeleteFunc(slices.Clone(stored.ManagedFields), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == rulesManager })
 	if len(others) == 0 || len(others) == len(stored.ManagedFields) { // An empty list would be ignored.
 		return nil

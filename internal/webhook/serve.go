@@ -41,17 +41,19 @@ func (o Options) hasCluster() bool {
 func Serve(terminated context.Context, o Options, cfg *config.Config, log *zap.Logger) error {
 	// The chart sets GOMEMLIMIT to the container's limit, which the program's own code has to fit in too.
 	debug.SetMemoryLimit(debug.SetMemoryLimit(-1) / 4 * 3)
+	changed := newChanges()
+	o.Certs.Changed = changed.note
 	certificate, err := certs.New(o.Certs, log)
 	if err != nil {
 		return err
 	}
-	view, err := newView(o, log)
+	view, err := newView(o, changed.note, log)
 	if err != nil {
 		return err
 	}
 	registry := prometheus.NewRegistry()
 	registerProcessMetrics(registry, certificate)
-	registrar := newRegistrar(view, registry, log)
+	registrar := newRegistrar(view, certificate, changed, registry, log)
 	server := newServer(terminated, net.JoinHostPort(o.Host, strconv.Itoa(o.Port)), certificate.GetCertificate, log)
 	handlers.Register(server, handlers.NewInCluster(cfg, log, registry, view))
 	ready := func() error {

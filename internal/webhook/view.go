@@ -8,33 +8,29 @@ import (
 
 	"go.uber.org/zap"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
 )
 
-// view is what the webhook knows of its cluster: the names of the CRDs, and the webhooks' rules.
-// Reviews read it from memory, and never wait for the API server.
+// view is what the webhook knows of its cluster: the names of the CRDs, and the rules of other projects' webhooks.
+// Reviews read it from memory, and never wait for the API server. Package certs watches genstamp's own webhooks.
 type view struct {
 	client               *kube.Client // nil without a cluster
-	ownName              string       // of genstamp's two webhook configurations
 	crds                 *mirror[struct{}]
-	mutating, validating *mirror[webhooks]
-	changed              chan struct{} // has a value if anything changed since it was last read
+	mutating, validating *mirror[[]stamp.ForeignWebhook]
 }
 
-// webhooks is what is kept of a webhook configuration.
-type webhooks struct {
-	foreign []stamp.ForeignWebhook
-	own     *kube.Webhooks // all of it, if it is genstamp's
-}
-
-func newView(o Options, log *zap.Logger) (*view, error) {
-	v := &view{ownName: o.Certs.WebhookConfiguration, changed: make(chan struct{}, 1)}
-	v.crds = newMirror(kube.Query{Kind: object.CRDs, MetadataOnly: true}, parseCRD, v.changed, log)
-	v.mutating = newMirror(kube.Query{Kind: kube.MutatingWebhooks}, v.parseWebhooks, v.changed, log)
-	v.validating = newMirror(kube.Query{Kind: kube.ValidatingWebhooks}, v.parseWebhooks, v.changed, log)
+// newView calls crdsChanged after each change of a CRD.
+func newView(o Options, crdsChanged func(), log *zap.Logger) (*view, error) {
+	others := fields.OneTermNotEqualSelector("metadata.name", o.Certs.WebhookConfiguration).String()
+	v := &view{
+		crds:       newMirror(kube.Query{Kind: object.CRDs, MetadataOnly: true}, parseCRD, crdsChanged, log),
+		mutating:   newMirror(kube.Query{Kind: kube.MutatingWebhooks, Fields: others}, parseWebhooks, func() {}, log),
+		validating: newMirror(kube.Query{Kind: kube.ValidatingWebhooks, Fields: others}, parseWebhooks, func() {}, log),
+	}
 	if !o.hasCluster() {
 		return v, nil
 	}
@@ -50,13 +46,9 @@ func parseCRD(data []byte) (named[struct{}], error) {
 	return named[struct{}]{name: crd.Name}, err
 }
 
-func (v *view) parseWebhooks(data []byte) (named[webhooks], error) {
+func parseWebhooks(data []byte) (named[[]stamp.ForeignWebhook], error) {
 	configuration, err := kube.Decode[kube.Webhooks](data)
-	kept := webhooks{foreign: configuration.Foreign()}
-	if configuration.Name == v.ownName {
-		kept.own = &configuration
-	}
-	return named[webhooks]{configuration.Name, kept}, err
+	return named[[]stamp.ForeignWebhook]{configuration.Name, configuration.Foreign()}, err
 }
 
 func (v *view) run(ctx context.Context) {
@@ -108,9 +100,9 @@ func (v *view) StrictWebhook(group, resource, kind string) (name string) {
 	if v.ready() != nil { // A restarted container can get calls before it is ready.
 		return "(none read yet)"
 	}
-	for _, configurations := range []*mirror[webhooks]{v.validating, v.mutating} {
-		for _, configuration := range configurations.all {
-			if name := stamp.FirstStrict(configuration.foreign, stamp.Target{Group: group, Resource: resource, Kind: kind}); name != "" {
+	for _, configurations := range []*mirror[[]stamp.ForeignWebhook]{v.validating, v.mutating} {
+		for _, foreign := range configurations.all {
+			if name := stamp.FirstStrict(foreign, stamp.Target{Group: group, Resource: resource, Kind: kind}); name != "" {
 				return name
 			}
 		}
