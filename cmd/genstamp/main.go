@@ -24,7 +24,7 @@ func run() int {
 	klog.SetLogger(klog.Logger{}) // Whatever of client-go's log matters also comes back as an error.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // A second signal ends a command that is blocked on input.
+	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 
 	err := root.Command(filepath.Base(os.Args[0])).ExecuteContext(ctx)
 	code := cli.ExitCode(err)

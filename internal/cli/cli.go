@@ -2,6 +2,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -45,4 +47,22 @@ func (g *Globals) Config() (_ *config.Config, err error) {
 		g.loaded, err = config.Load(g.ConfigPath)
 	}
 	return g.loaded, err
+}
+
+// Load returns what read does, or an error as soon as ctx ends. Reading a pipe may never return, and parsing a
+// large file takes a while. The command must end on that error, since read may still be running.
+func Load[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var loaded, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		loaded, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return loaded, cmp.Or(context.Cause(ctx), err) // The signal may have cut a pipe's input short.
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
 }

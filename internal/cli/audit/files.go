@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/manifest"
 )
@@ -32,7 +33,7 @@ func RunFiles(ctx context.Context, paths []string, stdin io.Reader, options Opti
 	s.packer, _ = flate.NewWriter(&s.packed, flate.BestSpeed) // Only a bad level is an error.
 	allEmpty := true
 	for _, file := range files {
-		empty, err := manifest.ReadFile(file, stdin, func(o manifest.Object) error { return errors.Join(s.hold(o), ctx.Err()) })
+		empty, err := cli.Load(ctx, func() (bool, error) { return manifest.ReadFile(file, stdin, s.hold) })
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/kube"
@@ -137,7 +138,10 @@ func (s *Selection) readManifests(cmd *cobra.Command, namespace string, each fun
 		return nil
 	}
 	for _, name := range s.files {
-		if err := manifest.ReadSource(cmd.Context(), name, s.recursive, cmd.InOrStdin(), add); err != nil {
+		_, err := cli.Load(cmd.Context(), func() (struct{}, error) {
+			return struct{}{}, manifest.ReadSource(cmd.Context(), name, s.recursive, cmd.InOrStdin(), add)
+		})
+		if err != nil {
 			return err
 		}
 	}

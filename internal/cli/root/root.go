@@ -43,6 +43,10 @@ func Command(program string) *cobra.Command {
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl genstamp"}
 	}
 	globals := &cli.Globals{Kube: genericclioptions.NewConfigFlags(true)}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		_, err := cli.Load(cmd.Context(), globals.Config)
+		return err
+	}
 	addConnectionFlags(root, globals.Kube)
 	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it, a command that reads a cluster takes the installed one, and otherwise the defaults hold")
 

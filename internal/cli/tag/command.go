@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/google/uuid"
@@ -80,7 +79,9 @@ func tagInput(cmd *cobra.Command, globals *cli.Globals, flag factory.OwnGroups, 
 	if err != nil {
 		return Result{}, err
 	}
-	input, err := load(cmd.Context(), cmd.InOrStdin())
+	input, err := cli.Load(cmd.Context(), func() (*manifest.File, error) {
+		return manifest.Load(manifest.Stdin, cmd.InOrStdin())
+	})
 	if err != nil {
 		return Result{}, err
 	}
@@ -98,21 +99,4 @@ func tagInput(cmd *cobra.Command, globals *cli.Globals, flag factory.OwnGroups, 
 		return Result{}, err
 	}
 	return Manifest(input, id, cfg)
-}
-
-// load returns on an interrupt, even if the input stays open.
-func load(ctx context.Context, stdin io.Reader) (*manifest.File, error) {
-	var file *manifest.File
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		file, err = manifest.Load(manifest.Stdin, stdin)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return file, err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
 }

@@ -109,7 +109,7 @@ func (o *options) validate(cmd *cobra.Command) error {
 }
 
 func (o *options) run(cmd *cobra.Command) error {
-	in, err := o.read(cmd)
+	in, err := cli.Load(cmd.Context(), func() (*inputs, error) { return o.read(cmd) })
 	if err != nil {
 		return err
 	}
