@@ -113,7 +113,7 @@ func TestBadArguments(t *testing.T) {
 func TestTheInstalledProfilesCountWithoutAFile(t *testing.T) {
 	t.Parallel()
 	namespace := cluster.NewNamespace(t)
-	stack := live.Kind{Name: "Stack", Group: "profiled.example", Status: live.OpaqueStatus}.Install(t).Object(t, namespace, "a").
+	stack := live.Kind{Name: "Stack", Group: "profiled.example", Status: live.OpaqueStatus, LeftAsSent: true}.Install(t).Object(t, namespace, "a").
 		Deploy("{v: 1}").Deploy("{v: 2}").Report("{last: {generation: 1, state: won}}")
 	audit := []string{"audit", "stacks.profiled.example", "-n", namespace, "--grace=0", "--all"}
 

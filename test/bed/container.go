@@ -34,10 +34,7 @@ func (p *Pod) command(ctx context.Context) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := p.node.bed.program(container)
-	if err != nil {
-		return nil, err
-	}
+	program := Binary(filepath.Base(container.Command[0])) // Whatever the image, it is what Build made.
 	cmd := exec.Command(program)
 	cmd.Env = []string{"KUBECONFIG=" + kubeconfig, "HOME=" + p.dir}
 	for _, variable := range container.Env {

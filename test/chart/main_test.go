@@ -35,5 +35,5 @@ func get(t *testing.T, b *bed.Bed, object *unstructured.Unstructured) *unstructu
 func install(t *testing.T, b *bed.Bed, values string) {
 	t.Helper()
 	bed.Must(t, b.Install(values))
-	bed.Must(t, f.AwaitWebhook(b, widgets.Object("probe", 1)))
+	bed.Must(t, f.AwaitStamp(b, widgets.Object("probe", 1)))
 }

@@ -248,7 +248,7 @@ func TestAlertsAndDashboardUseMetricsThatExist(t *testing.T) {
 	bed.Must(t, errors.Join(err, bed.Same("that the dashboard is JSON", json.Valid(dashboard), true)))
 
 	// Counts by namespace have a series only while they are above zero. This group is at level warn.
-	gauges, namespace := live.Kind{Name: "Gauge", Group: "foreign.example", Status: live.GoodStatus}.Install(t), cluster.NewNamespace(t)
+	gauges, namespace := live.Kind{Name: "Gauge", Group: "foreign.example", Status: live.GoodStatus, LeftAsSent: true}.Install(t), cluster.NewNamespace(t)
 	gauges.Object(t, namespace, "a").Deploy("{}")
 	gauges.Object(t, namespace, "b").Deploy("{}").Report(`{observedGeneration: 1, conditions: [{type: Ready, status: "False"}]}`)
 	awaitMetric(t, 1, "namespace_unready", `namespace="`+namespace+`"`)

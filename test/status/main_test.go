@@ -45,7 +45,7 @@ func TestMain(m *testing.M) {
 		for _, kind := range []f.Kind{widgets, databases, queues, bares} {
 			err = errors.Join(err, kind.Install(b, f.WithConditions))
 		}
-		return errors.Join(err, f.AwaitWebhook(b, widgets.Object("probe", 1)), f.StartKubelet(ctx, b),
+		return errors.Join(err, f.AwaitStamp(b, widgets.Object("probe", 1)), f.StartKubelet(ctx, b),
 			f.Run(ctx, b, widgets, f.ReportReady, changed),
 			f.Run(ctx, b, databases, func(ctx context.Context, api client.Client, o *unstructured.Unstructured) error {
 				return errors.Join(f.OwnWorkload(ctx, api, o), f.ReportReady(ctx, api, o))

@@ -108,7 +108,7 @@ func TestWhichWritesReachTheStamper(t *testing.T) {
 		kind := newKind(group)
 		bed.Must(t, kind.Install(cluster, f.Good))
 		if called {
-			bed.Must(t, f.AwaitWebhook(cluster, kind.Object("probe", 1)))
+			bed.Must(t, f.AwaitStamp(cluster, kind.Object("probe", 1)))
 		}
 		return routing{group, called, create(kind.Object("a", 1))}
 	}

@@ -21,7 +21,10 @@ var templateAnnotations = []string{"spec", "template", "metadata", "annotations"
 
 // The operator acts on every event, as Opstree's does, and says so in the status.
 func TestACataloguedCopierNeverRestartsItsPods(t *testing.T) {
-	kind := install(t, "redisclusters.redis.redis.opstreelabs.in")
+	t.Parallel()
+	const kind f.Kind = "redisclusters.redis.redis.opstreelabs.in"
+	bed.Must(t, kind.Install(cluster, f.Good))
+	bed.Must(t, f.AwaitRule(cluster, kind.Resource().Group))
 	bed.Must(t, f.Run(t.Context(), cluster, kind, func(ctx context.Context, api client.Client, redis *unstructured.Unstructured) error {
 		if err := apply.Send(cluster, f.CopyingChild(redis)).Err; err != nil {
 			return err

@@ -72,7 +72,8 @@ func TestMain(m *testing.M) {
 		opaque, noSpec := fixture.Good, fixture.Good
 		opaque.OpaqueRoot, noSpec.NoSpec = true, true
 		return errors.Join(
-			widgets.InstallOwn(b, fixture.Good), unbumped.InstallOwn(b, fixture.Good), disabled.InstallOwn(b, fixture.Good),
+			widgets.InstallOwn(b, fixture.Good), unbumped.InstallOwn(b, fixture.Good),
+			disabled.Install(b, fixture.Good), fixture.AwaitRule(b, disabled.Resource().Group),
 			copied.InstallOwn(b, fixture.Good), opaqueRoots.Install(b, opaque),
 			specless.Install(b, noSpec), namedNoSpecs.Install(b, noSpec))
 	})
