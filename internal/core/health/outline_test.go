@@ -16,6 +16,7 @@ func TestAnUnreadableStatusIsOutlinedWithAProfileThatWorks(t *testing.T) {
 		{`{"observedGeneration": 2}`, "fields observedGeneration", false},
 		{`{"url": "a", "conditions": [], "phase": ""}`, "fields url, conditions, phase", false},
 		{`{"in": 1, "desiredState": "Blue"}`, "fields in, desiredState", false},
+		{`{"namespace": "a"}`, "fields namespace", false},
 		{`{"a.b/c": {}}`, "fields a.b/c", false},
 		{`{"phase": "Blue", "url": "a"}`, "phase Blue; fields phase, url", true},
 		{`{"syncState": 1}`, "syncState 1; fields syncState", true},

@@ -96,8 +96,9 @@ func TestALaterSuccessAnswersAComplaint(t *testing.T) {
 			for one := range strings.FieldsSeq(c) {
 				parts := append(strings.Split(one, "="), "0")
 				after, _ := time.ParseDuration(parts[2] + "s")
-				list = append(list, fmt.Sprintf("{type: %s, status: %q, lastTransitionTime: %q, observedGeneration: %s}",
-					parts[0], parts[1], time.Unix(1e9, 0).Add(after).Format(time.RFC3339), parts[3]))
+				const form = "{type: %s, status: %q, lastTransitionTime: %q, observedGeneration: %s}"
+				at := time.Unix(1e9, 0).Add(after).Format(time.RFC3339)
+				list = append(list, fmt.Sprintf(form, parts[0], parts[1], at, parts[3]))
 			}
 			o := object(t, "example.com/v1", "Widget", "", "conditions: ["+strings.Join(list, ", ")+"]")
 			o.Generation = 2

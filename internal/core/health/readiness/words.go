@@ -40,9 +40,9 @@ var (
 	steadyWords = setOf(`running active serving listening watching streaming replicating exists present created
 		current updated issued allocated enabled normal good live up`)
 	failureWords = setOf(failure)
-	badWords     = setOf(failure, `denied abort aborted cancelled canceled terminal backoff lost missing blocked exceeded
-		exhausted timeout expired conflict conflicted mismatch offline disconnected incomplete insufficient outofsync
-		outofdate fallback`)
+	badWords     = setOf(failure, `denied abort aborted cancelled canceled terminal backoff lost missing blocked
+		exceeded exhausted timeout expired conflict conflicted mismatch offline disconnected incomplete insufficient
+		outofsync outofdate fallback`)
 	negations = setOf(`not no non never without`)
 	// presenceWords, after "not", say that the trouble before them is absent.
 	presenceWords = setOf(`detected present observed seen reached exceeded occurred active triggered`)
