@@ -7,6 +7,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"strconv"
 	"sync"
 	"time"
 
@@ -30,7 +32,8 @@ const defaultTimeout = time.Minute
 type Client struct {
 	rest    *rest.RESTClient
 	timeout time.Duration // of every request but a watch
-	openAPI sync.Map      // for PublishedSchema: the one fetch of each document, by its path
+	clock   *serverClock
+	openAPI sync.Map // for PublishedSchema: the one fetch of each document, by its path
 }
 
 // NewClient returns a client. It does not throttle: callers bound their own concurrency and rate.
@@ -43,8 +46,10 @@ func NewClient(config *rest.Config) (*Client, error) {
 	own.ContentType, own.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
 	own.UserAgent = "genstamp/" + buildinfo.Version
 	own.QPS, own.Timeout = -1, 0
+	clock := &serverClock{}
+	own.Wrap(func(next http.RoundTripper) http.RoundTripper { return clockSetter{next, clock} })
 	client, err := rest.UnversionedRESTClientFor(own)
-	return &Client{rest: client, timeout: cmp.Or(config.Timeout, defaultTimeout)}, err
+	return &Client{rest: client, clock: clock, timeout: cmp.Or(config.Timeout, defaultTimeout)}, err
 }
 
 // Parser turns one object's JSON into what is kept of it. The result must not alias the JSON.
@@ -88,6 +93,14 @@ func groupPath(group string) string {
 // Get reads one object.
 func Get[T any](ctx context.Context, c *Client, ref object.Ref, parse Parser[T]) (T, error) {
 	return send(ctx, c, addressOf(ref, c.rest.Get()), parse)
+}
+
+// Log returns the last lines of a container's run, or of the one before it.
+func (c *Client) Log(ctx context.Context, pod object.Ref, container string, previous bool, lines int) (string, error) {
+	const maxBytes = 16 << 10
+	request := addressOf(pod, c.rest.Get()).SubResource("log").Param("container", container).
+		Param("previous", strconv.FormatBool(previous)).Param("tailLines", strconv.Itoa(lines)).Param("limitBytes", strconv.Itoa(maxBytes))
+	return send(ctx, c, request.SetHeader("Accept", "*/*"), func(text []byte) (string, error) { return string(text), nil })
 }
 
 // CheckNamespace returns an error if a namespace is known not to exist. A list there would just be empty.

@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"genstamp.io/genstamp/internal/core/content"
 	"genstamp.io/genstamp/internal/core/object"
 )
 
@@ -40,7 +41,7 @@ func (c *Client) CRDOf(ctx context.Context, kind object.Kind) (object.CRD, error
 // PublishedSchema reads a kind's schema from the OpenAPI document, which every user may read. It is
 // not Known where that fails, as in the first moments of a CRD.
 func (c *Client) PublishedSchema(ctx context.Context, kind object.Kind) object.Schema {
-	path := "/openapi/v3/apis/" + kind.Group + "/" + kind.Version
+	path := openAPIPath(kind)
 	fetch, _ := c.openAPI.LoadOrStore(path, sync.OnceValue(func() (document openAPIDocument) {
 		if text, err := c.do(ctx, c.rest.Get().AbsPath(path)).Raw(); err == nil {
 			object.Raw(text).Into(&document)
@@ -56,6 +57,23 @@ func (c *Client) PublishedSchema(ctx context.Context, kind object.Kind) object.S
 	isSubresource := func(path string) bool { return strings.HasSuffix(path, "/"+kind.Plural+"/{name}/status") }
 	schema.Published, schema.NoSubresource = true, !slices.ContainsFunc(slices.Collect(maps.Keys(document.Paths)), isSubresource)
 	return schema
+}
+
+func openAPIPath(kind object.Kind) string {
+	return "/openapi/v3" + groupPath(kind.Group) + "/" + kind.Version
+}
+
+// Definitions reads which fields the kinds of a group version have, from its OpenAPI document.
+func (c *Client) Definitions(ctx context.Context, kind object.Kind) (content.Definitions, error) {
+	return send(ctx, c, c.rest.Get().AbsPath(openAPIPath(kind)), func(text []byte) (content.Definitions, error) {
+		var document struct {
+			Components struct {
+				Schemas content.Definitions `json:"schemas"`
+			} `json:"components"`
+		}
+		object.Raw(text).Into(&document)
+		return document.Components.Schemas, nil
+	})
 }
 
 // openAPIDocument is what is kept of that of one group version, which may take megabytes.

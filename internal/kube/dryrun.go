@@ -22,6 +22,11 @@ func (c *Client) DryRunPatch(ctx context.Context, ref object.Ref, patch []byte) 
 	return c.dryRun(ctx, addressOf(ref, c.rest.Patch(types.MergePatchType)).Body(patch))
 }
 
+// DryRunApply passes a forced server-side apply through admission, and stores nothing.
+func (c *Client) DryRunApply(ctx context.Context, ref object.Ref, manifest []byte) (Prediction, error) {
+	return c.dryRun(ctx, addressOf(ref, c.rest.Patch(types.ApplyYAMLPatchType)).Param("force", "true").Body(manifest))
+}
+
 // DryRunCreate passes a new object through admission, and stores nothing.
 func (c *Client) DryRunCreate(ctx context.Context, kind object.Kind, namespace string, manifest []byte) (Prediction, error) {
 	return c.dryRun(ctx, c.post(kind, namespace, manifest))

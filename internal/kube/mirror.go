@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -16,12 +15,11 @@ import (
 const (
 	// requestsAtOnce hides round trips and a kind that hangs, and is still little load for an API server.
 	requestsAtOnce = 8
-	// Past this many names in a namespace, or namespaces, one list is cheaper than a request for each.
+	// Past this many names or selectors in a namespace, or namespaces, one list is cheaper than a request for each.
 	maxNarrowQueries = 8
 	// Past this many watches, queries are polled.
 	maxWatches = 128
 	// A query is polled every pollInterval, or less often if that would make more than one request every pollSpacing.
-	// Those that are awaited are spaced apart from the others.
 	pollInterval, pollSpacing = time.Second, 100 * time.Millisecond
 )
 
@@ -33,35 +31,47 @@ type Listing[T Keyed] struct {
 	Answered bool // Objects were listed at some time
 	Objects  map[object.Key]T
 	Deleted  map[object.Key]T // since the listing before, as they were last
-	Err      error            // why Objects may be out of date
+	// Err says why Objects may be out of date. It is Forbidden only if the query was never allowed.
+	Err error
 }
 
 // Mirror answers queries again and again at little cost. A new one is listed, and from the next Follow it is kept up to date.
 // Its methods are for one goroutine.
 type Mirror[T Keyed] struct {
-	Client *Client
-	Parser func(object.Kind) Parser[T]
-	// Changed is sent to whenever a listing changes, if it has room.
-	Changed chan<- struct{}
-	// Patience ends a Read when nothing has been heard for so long. Zero is for ever.
-	Patience time.Duration
+	client   *Client
+	parser   func(object.Kind) Parser[T]
+	life     context.Context
+	changed  chan<- struct{}
+	patience time.Duration
 
 	replicas          map[Query]*replica[T]
+	allowed           map[Query]bool // at some time, by replicas that are gone
 	requests, watches chan struct{}
+	polled            atomic.Int64
 	lastHeard         atomic.Pointer[time.Time]
+}
+
+// NewMirror returns one that follows until ctx ends. It sends to changed, if that has room, whenever a listing changes.
+// A Read ends once nothing has been heard for the time of patience; zero is for ever.
+func NewMirror[T Keyed](ctx context.Context, c *Client, parser func(object.Kind) Parser[T], changed chan<- struct{},
+	patience time.Duration,
+) *Mirror[T] {
+	return &Mirror[T]{
+		client: c, parser: parser, life: ctx, changed: changed, patience: patience,
+		replicas: map[Query]*replica[T]{}, allowed: map[Query]bool{},
+		requests: make(chan struct{}, requestsAtOnce), watches: make(chan struct{}, maxWatches),
+	}
 }
 
 // Read returns, for each query, a listing that holds what it selects, and perhaps more. It returns early if ctx ends.
 func (m *Mirror[T]) Read(ctx context.Context, queries []Query) []*Listing[T] {
-	if m.replicas == nil {
-		m.replicas, m.requests, m.watches = map[Query]*replica[T]{}, make(chan struct{}, requestsAtOnce), make(chan struct{}, maxWatches)
-	}
-	listings, choices := make([]*Listing[T], len(queries)), widen(queries)
+	listings := make([]*Listing[T], len(queries))
+	choices := widen(queries, func(q Query) bool { return m.replicas[q] != nil && m.replicas[q].used })
 	for unanswered := true; unanswered; {
 		unanswered = false
 		for _, choice := range choices {
 			if len(choice) > 0 {
-				m.start(ctx, choice[0])
+				m.start(choice[0])
 			}
 		}
 		for i, choice := range choices {
@@ -77,37 +87,41 @@ func (m *Mirror[T]) Read(ctx context.Context, queries []Query) []*Listing[T] {
 	return listings
 }
 
-func wholeNamespace(q Query) Query { q.Name = ""; return q }
-func wholeCluster(q Query) Query   { q.Key = object.Key{}; return q }
+func wholeNamespace(q Query) Query { q.Name, q.Selector = "", ""; return q }
+func wholeCluster(q Query) Query   { q.Key, q.Selector = object.Key{}, ""; return q }
 
-// widen returns the ways to answer each query, the cheapest first. The last is the query itself, which needs the fewest rights.
-func widen(queries []Query) [][]Query {
-	names, namespaces := map[Query]int{}, map[Query]int{}
+// widen returns the ways to answer each query, the cheapest first. The last is the query itself, which needs the fewest
+// rights. A wider query that is being read anyway costs nothing.
+func widen(queries []Query, isRead func(Query) bool) [][]Query {
+	asked, narrow, namespaces := map[Query]bool{}, map[Query]int{}, map[Query]int{}
 	for _, q := range queries {
-		names[wholeNamespace(q)]++
+		if !asked[q] {
+			asked[q] = true
+			narrow[wholeNamespace(q)]++
+		}
 	}
-	for q := range names {
+	for q := range narrow {
 		namespaces[wholeCluster(q)]++
 	}
 	choices := make([][]Query, len(queries))
 	for i, q := range queries {
 		// Nobody's Secrets are read unasked, and a cluster's Pods are too many.
-		isSecret, isPod := q.Kind.Resource() == "secrets", q.Kind.Resource() == "pods" && !q.MetadataOnly
-		clusterIsCheaper := namespaces[wholeCluster(q)] > maxNarrowQueries || names[wholeCluster(q)] > 0
-		if q.Namespace != "" && clusterIsCheaper && !isSecret && !isPod {
-			choices[i] = append(choices[i], wholeCluster(q))
+		isSecret, isPod := q.Kind.Resource() == "secrets", q.Kind.Resource() == "pods"
+		cluster, namespace := wholeCluster(q), wholeNamespace(q)
+		if asked[cluster] || isRead(cluster) || namespaces[cluster] > maxNarrowQueries && !isSecret && !isPod {
+			choices[i] = append(choices[i], cluster)
 		}
-		if q.Name != "" && names[wholeNamespace(q)] > maxNarrowQueries && !isSecret {
-			choices[i] = append(choices[i], wholeNamespace(q))
+		if asked[namespace] || isRead(namespace) || narrow[namespace] > maxNarrowQueries && !isSecret {
+			choices[i] = append(choices[i], namespace)
 		}
-		choices[i] = append(choices[i], q)
+		choices[i] = slices.Compact(append(choices[i], q))
 	}
 	return choices
 }
 
-func (m *Mirror[T]) start(ctx context.Context, q Query) {
+func (m *Mirror[T]) start(q Query) {
 	if m.replicas[q] == nil {
-		m.replicas[q] = newReplica(ctx, m, q)
+		m.replicas[q] = newReplica(m, q)
 	}
 	m.replicas[q].used = true
 }
@@ -115,7 +129,7 @@ func (m *Mirror[T]) start(ctx context.Context, q Query) {
 func (m *Mirror[T]) hear() { m.lastHeard.Store(new(time.Now())) }
 
 func (m *Mirror[T]) await(ctx context.Context, r *replica[T]) *Listing[T] {
-	patience := cmp.Or(m.Patience, time.Hour)
+	patience := cmp.Or(m.patience, time.Hour)
 	for r.firstList.Err() == nil && ctx.Err() == nil && time.Since(*m.lastHeard.Load()) < patience {
 		select {
 		case <-r.firstList.Done():
@@ -128,53 +142,29 @@ func (m *Mirror[T]) await(ctx context.Context, r *replica[T]) *Listing[T] {
 
 // Forget makes the next Read ask again, except where it was forbidden.
 func (m *Mirror[T]) Forget() {
-	maps.DeleteFunc(m.replicas, func(_ Query, r *replica[T]) bool {
-		r.stop()
-		return !r.isForbidden()
-	})
-}
-
-// Hurry names the queries whose changes are awaited. The next Follow watches them first, or else polls them sooner.
-func (m *Mirror[T]) Hurry(queries []Query) {
-	for _, q := range queries {
-		for _, covering := range []Query{q, wholeNamespace(q), wholeCluster(q)} {
-			if r := m.replicas[covering]; r != nil {
-				r.awaited = true
-			}
+	for _, r := range m.replicas {
+		if !r.isForbidden() {
+			m.drop(r)
 		}
 	}
+}
+
+func (m *Mirror[T]) drop(r *replica[T]) {
+	r.stop()
+	if r.listing().Answered {
+		m.allowed[r.query] = true
+	}
+	delete(m.replicas, r.query)
 }
 
 // Follow keeps up to date the queries that were read since it was last called, and drops the others.
 func (m *Mirror[T]) Follow() {
-	var awaited, others []*replica[T]
-	for q, r := range m.replicas {
-		switch {
-		case !r.used:
-			r.stop()
-			delete(m.replicas, q)
-		case r.awaited, q.Kind.IsWorkload() && q.MetadataOnly:
-			awaited = append(awaited, r)
-		default:
-			others = append(others, r)
-		}
-		r.used, r.awaited = false, false
-	}
-	for _, group := range [][]*replica[T]{awaited, others} {
-		var polled []*replica[T]
-		for _, r := range group {
+	for _, r := range m.replicas {
+		if r.used {
+			r.used = false
 			r.follow()
-			if r.polls.Load() {
-				polled = append(polled, r)
-			}
-		}
-		for _, r := range polled {
-			r.interval.Store(int64(max(pollInterval, time.Duration(len(polled))*pollSpacing)))
+		} else {
+			m.drop(r)
 		}
 	}
-}
-
-// Polls reports whether some listing is kept up to date by polling, and so may be some time behind.
-func (m *Mirror[T]) Polls() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(m.replicas)), func(r *replica[T]) bool { return r.polls.Load() })
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/internal/core/object"
@@ -21,6 +22,7 @@ type fakeCluster struct {
 	lists          map[string]int // by path and selector
 	watched        []string
 	inFlight, peak int
+	forbids        bool // in a namespace too
 }
 
 func (c *fakeCluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -33,8 +35,9 @@ func (c *fakeCluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	c.edit(func() { c.lists[asked]++; c.inFlight++; c.peak = max(c.peak, c.inFlight) })
 	time.Sleep(time.Millisecond)
-	c.edit(func() { c.inFlight-- })
-	if !strings.HasPrefix(asked, "namespaces/") {
+	forbidden := !strings.HasPrefix(asked, "namespaces/")
+	c.edit(func() { c.inFlight--; forbidden = forbidden || c.forbids })
+	if forbidden {
 		w.WriteHeader(http.StatusForbidden)
 	}
 	fmt.Fprint(w, `{"metadata": {"resourceVersion": "1"}, "items": []}`)
@@ -55,40 +58,63 @@ func (c *fakeCluster) until(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func TestAMirrorBoundsItsRequestsAndServesTheAwaitedFirst(t *testing.T) {
-	cluster := &fakeCluster{lists: map[string]int{}}
+func newTestMirror(t *testing.T, cluster *fakeCluster) *Mirror[object.Object] {
 	server := httptest.NewServer(cluster)
 	t.Cleanup(server.Close)
 	client, err := NewClient(&rest.Config{Host: server.URL})
 	if err != nil {
 		t.Fatal(err)
 	}
-	const namespaces = 1000 // Polled in turn, each would wait for over a minute.
+	return NewMirror(t.Context(), client, func(object.Kind) Parser[object.Object] { return object.Parse }, nil, 0)
+}
+
+func TestAMirrorBoundsItsRequestsAndPollsWhatItCannotWatch(t *testing.T) {
+	cluster := &fakeCluster{lists: map[string]int{}}
+	m := newTestMirror(t, cluster)
 	var queries []Query
-	for i := range namespaces {
+	for i := range maxWatches + 5 {
 		queries = append(queries, Query{Kind: widgets.Kind, Key: object.Key{Namespace: fmt.Sprint(i), Name: "a"}})
 	}
-	m := &Mirror[object.Object]{Client: client, Parser: func(object.Kind) Parser[object.Object] { return object.Parse }}
-	round := func(awaited Query) {
-		if i := slices.IndexFunc(m.Read(t.Context(), queries), func(l *Listing[object.Object]) bool { return !l.Answered }); i >= 0 {
-			t.Fatalf("query %d was not answered", i)
-		}
-		m.Hurry([]Query{awaited})
-		m.Follow()
+	if i := slices.IndexFunc(m.Read(t.Context(), queries), func(l *Listing[object.Object]) bool { return !l.Answered }); i >= 0 {
+		t.Fatalf("query %d was not answered", i)
 	}
-	path := func(q Query) string { return "namespaces/" + q.Namespace + "/widgets/a" }
-
-	round(queries[0])
-	cluster.until(t, "every watch", func() bool { return len(cluster.watched) == maxWatches })
-	var polled Query
-	cluster.edit(func() {
-		polled = queries[slices.IndexFunc(queries, func(q Query) bool { return !slices.Contains(cluster.watched, path(q)) })]
+	m.Follow()
+	cluster.until(t, "every watch, and a second list of each query", func() bool {
+		return len(cluster.watched) == maxWatches &&
+			!slices.ContainsFunc(queries, func(q Query) bool { return cluster.lists["namespaces/"+q.Namespace+"/widgets/a"] < 2 })
 	})
-	round(polled)
-	cluster.until(t, "a poll of what is awaited", func() bool { return cluster.lists[path(polled)] > 1 })
 	cluster.edit(func() {
-		if !slices.Contains(cluster.watched, path(queries[0])) || len(cluster.watched) != maxWatches || cluster.peak > requestsAtOnce || cluster.lists["widgets"] != 1 {
-			t.Errorf("%d watches, %d lists at once, and %d of the whole cluster", len(cluster.watched), cluster.peak, cluster.lists["widgets"])
+		if cluster.peak > requestsAtOnce || cluster.lists["widgets"] != 1 {
+			t.Errorf("%d lists at once, and %d of the whole cluster", cluster.peak, cluster.lists["widgets"])
 		}
 	})
+}
+
+func TestARightThatIsLostDoesNotPassForOneThatWasNeverThere(t *testing.T) {
+	cluster := &fakeCluster{lists: map[string]int{}}
+	m := newTestMirror(t, cluster)
+	queries := []Query{{Kind: widgets.Kind, Key: object.Key{Namespace: "shop"}}}
+	if err := m.Read(t.Context(), queries)[0].Err; err != nil {
+		t.Fatal(err)
+	}
+	cluster.edit(func() { cluster.forbids = true })
+	m.Forget()
+	if err := m.Read(t.Context(), queries)[0].Err; err == nil || apierrors.IsForbidden(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheClockIsTheAPIServers(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Date", time.Now().Add(-48*time.Hour).UTC().Format(http.TimeFormat))
+	}))
+	t.Cleanup(server.Close)
+	client, err := NewClient(&rest.Config{Host: server.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = client.CheckNamespace(t.Context(), "any")
+	if behind := time.Since(client.Now()).Round(time.Hour); behind != 48*time.Hour {
+		t.Errorf("it is %s behind ours", behind)
+	}
 }

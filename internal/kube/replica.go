@@ -2,10 +2,10 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -19,14 +19,13 @@ type replica[T Keyed] struct {
 	query  Query
 	parse  Parser[T]
 
-	life      context.Context // that of the first Read
+	life      context.Context
 	stop      func()
 	firstList context.Context // ends once that has been answered, or has failed
 
-	used, awaited, followed bool // these are the Mirror's
-	mayOnlyGet              bool
-	polls                   atomic.Bool
-	interval                atomic.Int64 // between polls
+	used, followed bool // these are the Mirror's
+	wasAllowed     bool // before this replica began
+	mayOnlyGet     bool
 
 	mu     sync.Mutex
 	state  Listing[T]
@@ -34,9 +33,9 @@ type replica[T Keyed] struct {
 }
 
 // newReplica lists at once.
-func newReplica[T Keyed](ctx context.Context, m *Mirror[T], q Query) *replica[T] {
-	r := &replica[T]{mirror: m, query: q, parse: m.Parser(q.Kind)}
-	r.life, r.stop = context.WithCancel(ctx)
+func newReplica[T Keyed](m *Mirror[T], q Query) *replica[T] {
+	r := &replica[T]{mirror: m, query: q, parse: m.parser(q.Kind), wasAllowed: m.allowed[q]}
+	r.life, r.stop = context.WithCancel(m.life)
 	firstList, listed := context.WithCancel(context.Background())
 	r.firstList = firstList
 	m.hear()
@@ -59,7 +58,6 @@ func (r *replica[T]) follow() {
 	case r.mirror.watches <- struct{}{}:
 		watches = true
 	default:
-		r.polls.Store(true)
 	}
 	go func() {
 		<-r.firstList.Done()
@@ -89,7 +87,7 @@ func (r *replica[T]) list(ctx context.Context) {
 	var objects []T
 	var err error
 	if !r.mayOnlyGet {
-		_, err = List(ctx, r.mirror.Client, r.query, r.parse, func(o T) {
+		_, err = List(ctx, r.mirror.client, r.query, r.parse, func(o T) {
 			objects = append(objects, o)
 			if r.firstList.Err() == nil {
 				r.mirror.hear()
@@ -111,7 +109,7 @@ func (r *replica[T]) list(ctx context.Context) {
 }
 
 func (r *replica[T]) get(ctx context.Context) ([]T, error) {
-	o, err := Get(ctx, r.mirror.Client, object.Ref{Kind: r.query.Kind, Key: r.query.Key}, r.parse)
+	o, err := Get(ctx, r.mirror.client, object.Ref{Kind: r.query.Kind, Key: r.query.Key}, r.parse)
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	}
@@ -127,23 +125,20 @@ func (r *replica[T]) watch(ctx context.Context) {
 	defer stop()
 	endTurn := r.takeTurn()
 	defer endTurn()
-	Follow(ctx, r.mirror.Client, r.query, r.parse, watcher[T]{r, endTurn, stop})
+	Follow(ctx, r.mirror.client, r.query, r.parse, watcher[T]{r, endTurn, stop})
 }
 
-// poll reads the interval anew each second, as it shrinks once the query is awaited.
 func (r *replica[T]) poll(ctx context.Context) {
-	r.polls.Store(true)
-	defer r.polls.Store(false)
+	r.mirror.polled.Add(1)
+	defer r.mirror.polled.Add(-1)
 	stretch := 1 + rand.Float64()/2 // It keeps the polls apart.
-	for last := time.Now(); !r.isForbidden(); {
+	for !r.isForbidden() {
+		interval := max(pollInterval, time.Duration(r.mirror.polled.Load())*pollSpacing)
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(time.Duration(stretch * float64(pollInterval))):
-		}
-		if float64(time.Since(last)) >= stretch*float64(r.interval.Load()) {
+		case <-time.After(time.Duration(stretch * float64(interval))):
 			r.list(ctx)
-			last = time.Now()
 		}
 	}
 }
@@ -186,7 +181,14 @@ func (r *replica[T]) Delete(o T) {
 	})
 }
 
-func (r *replica[T]) Fail(err error) { r.edit(func(l *Listing[T]) { l.Err = err }) }
+// Fail keeps a right that was taken away from passing for one that was never there, which callers may do without.
+func (r *replica[T]) Fail(err error) {
+	r.edit(func(l *Listing[T]) {
+		if l.Err = err; apierrors.IsForbidden(err) && (l.Answered || r.wasAllowed) {
+			l.Err = errors.New("access was lost: " + err.Error())
+		}
+	})
+}
 
 // edit changes a copy of the maps if a listing shares them.
 func (r *replica[T]) edit(change func(*Listing[T])) {
@@ -197,7 +199,7 @@ func (r *replica[T]) edit(change func(*Listing[T])) {
 	}
 	change(&r.state)
 	select {
-	case r.mirror.Changed <- struct{}{}:
+	case r.mirror.changed <- struct{}{}:
 	default:
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -61,7 +60,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 	c.objects.AddFlags(cmd)
 	c.waitFlags.Add(cmd)
 	cmd.Flags().StringVar(&c.id, "id", "", "the correlation ID of this deployment (default a new UUID)")
-	cmd.Flags().BoolVar(&c.wait, "wait", false, "wait until the controller has seen this deployment")
+	cmd.Flags().BoolVar(&c.wait, "wait", false, "wait until the objects are ready again")
 	cmd.Flags().StringVar(&c.dryRun, "dry-run", noDryRun, "none, or server to see what would happen")
 	return cmd
 }
@@ -75,8 +74,8 @@ func (c *command) checkFlags(cmd *cobra.Command) error {
 		return fmt.Errorf("--dry-run: expected none or server, found %q", c.dryRun)
 	case c.wait && c.dryRun == serverDryRun:
 		return errors.New("a dry run leaves nothing to --wait for")
-	case !c.wait && slices.ContainsFunc([]string{"for", "timeout", "stable-for", "shallow"}, given):
-		return errors.New("--for, --timeout, --stable-for and --shallow need --wait")
+	case !c.wait && c.waitFlags.Given() != "":
+		return fmt.Errorf("--%s needs --wait", c.waitFlags.Given())
 	}
 	return nil
 }

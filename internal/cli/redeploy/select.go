@@ -32,12 +32,12 @@ func (c *command) read(cmd *cobra.Command, args []string) (targets []target, err
 	for _, s := range selected {
 		t := target{ref: s.Ref}
 		// An application's manifests hold Secrets, Ingresses and the like beside what is deployed.
-		if !s.InRelease || !release.NeverReports(t.ref.Kind) {
+		if s.Origin == release.Named || !release.NeverReports(t.ref.Kind) {
 			if t.object, err = kube.Get(cmd.Context(), c.cluster.Client, t.ref, object.Parse); err != nil {
 				return nil, fmt.Errorf("%s: %w", t.ref, err)
 			}
 		}
-		if s.InRelease && release.ReportsNothing(t.ref.Kind, t.object) {
+		if s.Origin != release.Named && release.ReportsNothing(t.ref.Kind, t.object) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "skipping %s: %s\n", t.ref, release.NoGeneration)
 			continue
 		}

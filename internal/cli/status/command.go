@@ -36,7 +36,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 			"If no object has that ID, it is read as TYPE/NAME.\n" +
 			"BY comes from the object's history. That holds no times, so LAST WRITE is the last write outside status in\n" +
 			"managedFields, or else the creation: any edit moves it, even a new label.\n\n" +
-			"Exit codes: 0 nothing is behind, not ready, failed or rolled back; 1 something is; 2 no such ID, or could not do the job.",
+			"Exit codes: 0 nothing is behind, not ready, failed or rolled back; 1 something is; 2 no such ID, or nobody can tell.",
 		Example: "  genstamp status release-118 -n shop\n  genstamp status release-118 -A --watch\n  genstamp status database/orders\n  genstamp status --list",
 		RunE:    c.run,
 	}
@@ -69,11 +69,11 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.list {
-		reader := survey.NewReader(cluster.Client, survey.Options{Config: cfg.Config, IDs: release.Record.Names})
-		return list(cmd, cluster, reader, asJSON)
+		options := survey.Options{Config: cfg.Config, Goal: release.Overview, IDs: release.Record.Names}
+		return list(cmd, cluster, survey.NewReader(cmd.Context(), cluster.Client, options), asJSON)
 	}
-	options := survey.Options{Config: cfg.Config, IDs: survey.Only(args[0]), Follow: c.watch}
-	s := &search{cluster: cluster, reader: survey.NewReader(cluster.Client, options), asked: args[0]}
+	options := survey.Options{Config: cfg.Config, Goal: release.Overview, IDs: survey.Only(args[0]), Follow: c.watch}
+	s := &search{cluster: cluster, reader: survey.NewReader(cmd.Context(), cluster.Client, options), asked: args[0]}
 	screen := &screen{out: cmd.OutOrStdout(), log: cmd.ErrOrStderr(), json: asJSON, redraw: c.watch && !asJSON && output.IsTerminal(cmd.OutOrStdout())}
 	show := s.showOnce
 	if c.watch {

@@ -21,6 +21,7 @@ type jsonObject struct {
 	DeployedBy    string              `json:"deployedBy"` // who gave it CorrelationID
 	Superseded    bool                `json:"superseded"`
 	Replaced      bool                `json:"replaced"`
+	Restarts      int                 `json:"restarts,omitempty"` // of a pod
 	Cause         string              `json:"cause,omitempty"`
 	Children      []jsonObject        `json:"children"`
 }
@@ -29,23 +30,22 @@ func (r *report) writeJSON(w io.Writer) error {
 	objects := jsonObjects(r.roots)
 	for i, root := range r.roots {
 		objects[i].Superseded = r.membershipOf(root) == release.Superseded
-		objects[i].Replaced = r.isReplaced(root)
-		objects[i].Cause = r.causes[i].Text
+		objects[i].Replaced = isReplaced(root)
 	}
 	return output.JSON(w, struct {
 		Objects []jsonObject `json:"objects"`
 		Cause   string       `json:"cause,omitempty"`
-	}{objects, release.FirstCause(r.causes)})
+	}{objects, r.cause})
 }
 
-func jsonObjects(nodes []*release.Node) []jsonObject {
-	objects := make([]jsonObject, len(nodes))
-	for i, n := range nodes {
-		record := n.Snapshot.Record
+func jsonObjects(results []*release.Result) []jsonObject {
+	objects := make([]jsonObject, len(results))
+	for i, n := range results {
+		record := recordOf(n)
 		objects[i] = jsonObject{
 			Group: n.Ref.Kind.Group, Kind: n.Ref.Kind.Kind, Namespace: n.Ref.Namespace, Name: n.Ref.Name,
-			State: n.Verdict.State, Readiness: n.Verdict.Readiness,
-			CorrelationID: record.ID, DeployedBy: record.DeployerOf(record.ID), Children: jsonObjects(n.Children),
+			State: n.Verdict.State, Readiness: n.Verdict.Readiness, Restarts: restartsOf(n), Cause: n.Cause.String(),
+			CorrelationID: record.ID, DeployedBy: record.DeployerOf(record.ID), Children: jsonObjects(shownBeneath(n)),
 		}
 	}
 	return objects

@@ -32,32 +32,29 @@ type listed struct {
 
 func list(cmd *cobra.Command, cluster *factory.Cluster, reader *survey.Reader, asJSON bool) error {
 	ctx := cmd.Context()
-	index, unlisted, err := reader.Index(ctx, survey.Everything, cluster.Namespace)
+	found, err := reader.Index(ctx, cluster.Namespace)
 	if err != nil {
 		return err
 	}
+	var all []release.Target
+	for _, id := range found.IDs() {
+		all = append(all, found.Targets(id)...)
+	}
+	gaps := found.Gaps.And(reader.Read(ctx, all).Gaps) // Read together, the releases share their requests.
 	var reports []*report
-	var all []*release.Node
-	for _, id := range index.IDs() {
-		r := &report{id: id, roots: index.Roots(id)}
-		index.Attach(r.roots)
-		reports, all = append(reports, r), append(all, r.roots...)
-	}
-	if err := cmp.Or(reader.Judge(ctx, all), ctx.Err()); err != nil {
-		return err
-	}
-	for _, r := range reports {
-		if err := r.followAppliers(ctx, reader); err != nil {
+	for _, id := range found.IDs() {
+		r := &report{id: id}
+		if err := cmp.Or(r.judge(reader.Read(ctx, found.Targets(id)), cluster.Now()), ctx.Err()); err != nil {
 			return err
 		}
-		unlisted.Add(r.unlisted)
+		reports = append(reports, r)
 	}
 	if len(all) == 0 {
 		if err := cluster.CheckNamespace(ctx, cluster.Namespace); err != nil {
 			return err
 		}
 	}
-	if warning := unlisted.Warning(); warning != "" {
+	if warning := gaps.Warning(); warning != "" {
 		fmt.Fprintln(cmd.ErrOrStderr(), warning)
 	}
 
@@ -81,7 +78,6 @@ func list(cmd *cobra.Command, cluster *factory.Cluster, reader *survey.Reader, a
 func newestFirst(reports []*report) []listed {
 	releases := []listed{}
 	for _, r := range reports {
-		r.roots = release.Prune(r.roots)
 		if len(r.roots) == 0 {
 			continue
 		}

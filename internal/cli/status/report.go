@@ -1,16 +1,17 @@
 package status
 
 import (
-	"context"
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/release"
-	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -19,34 +20,24 @@ type report struct {
 	asked     string
 	id        string // empty if an object was named
 	namespace string
-	roots     []*release.Node
+	roots     []*release.Result
 	missing   error // what to say if there is no root
-	unlisted  survey.Unlisted
-	causes    []release.Cause // of each root
+	gaps      release.Gaps
+	cause     string
+	notes     []string
 }
 
-// followAppliers adds what they list, which may lie outside the namespace that was searched.
-func (r *report) followAppliers(ctx context.Context, reader *survey.Reader) error {
-	if !slices.ContainsFunc(release.All(r.roots), (*release.Node).IsApplier) {
-		return nil
-	}
-	unlisted, err := reader.Grow(ctx, survey.Everything, r.roots)
-	r.unlisted.Add(unlisted)
-	return err
-}
-
-func (r *report) findCauses(ctx context.Context, reader *survey.Reader) {
-	var places []int
-	var culprits []*release.Node
-	for i, root := range r.roots {
-		if worst := root.Worst(); !worst.Outcome.Passes() && !r.isReplaced(root) {
-			places, culprits = append(places, i), append(culprits, worst)
+// judge takes the roots that are there. One that could not be read is an error.
+func (r *report) judge(forest release.Forest, now time.Time) error {
+	for _, n := range forest.Roots {
+		if n.Problem != nil || !n.Answered {
+			return fmt.Errorf("reading %s: %w", n.Ref.Kind.Resource(), cmp.Or(n.Problem, release.ErrUnanswered))
 		}
 	}
-	r.causes = make([]release.Cause, len(r.roots))
-	for n, cause := range reader.Causes(ctx, culprits) {
-		r.causes[places[n]] = cause
-	}
+	forest.Roots = slices.DeleteFunc(forest.Roots, func(n *release.Node) bool { return n.Snapshot == nil })
+	judged, _ := release.Judge(forest, release.Overview, release.Memory{}, now)
+	r.roots, r.gaps, r.cause, r.notes = judged.Roots, r.gaps.And(judged.Gaps), judged.Cause(), judged.Notes
+	return nil
 }
 
 // result is the command's.
@@ -54,21 +45,23 @@ func (r *report) result() error {
 	switch {
 	case len(r.roots) == 0:
 		return r.missing
-	case !r.counts().worst().Passes():
+	case r.counts().worst().IsBad():
 		return cli.ErrFindings
+	case !r.counts().worst().Passes():
+		return errors.New("cannot tell how the release went")
 	}
 	return nil
 }
 
-func (r *report) membershipOf(root *release.Node) release.Membership {
+func (r *report) membershipOf(root *release.Result) release.Membership {
 	if r.id == "" {
 		return release.Member
 	}
 	return root.Snapshot.Record.MembershipOf(r.id)
 }
 
-func (r *report) isReplaced(root *release.Node) bool {
-	return r.id != "" && root.Snapshot.Record.IsReplaced(r.id)
+func isReplaced(root *release.Result) bool {
+	return root.Outcome == release.Replaced || root.Outcome == release.RolledBack
 }
 
 // counts holds the number of roots with each outcome.
@@ -77,7 +70,14 @@ type counts map[release.Outcome]int
 func (r *report) counts() counts {
 	c := counts{}
 	for _, n := range r.roots {
-		c[n.OutcomeFor(r.id)]++
+		switch n.Outcome {
+		case release.Skipped: // Plain data is done once it is there.
+			c[release.Done]++
+		case release.Undecidable:
+			c[release.Unknown]++
+		default:
+			c[n.Outcome]++
+		}
 	}
 	return c
 }
@@ -93,24 +93,21 @@ func (c counts) String() string {
 }
 
 func (r *report) warnings() (lines []string) {
-	if warning := r.unlisted.Warning(); warning != "" {
+	if warning := r.gaps.Warning(); warning != "" {
 		lines = append(lines, warning)
 	}
 	for _, n := range r.roots {
 		if n.Snapshot.Record.Damaged {
 			lines = append(lines, release.DamageWarning(n.Ref))
 		}
-		if warning := n.CopyWarning(); warning != "" {
-			lines = append(lines, warning)
-		}
 	}
-	return lines
+	return append(lines, r.notes...)
 }
 
 func (r *report) summary() string {
 	superseded := 0
 	for _, n := range r.roots {
-		if r.membershipOf(n) == release.Superseded && !r.isReplaced(n) {
+		if r.membershipOf(n) == release.Superseded && !isReplaced(n) {
 			superseded++
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/factory"
-	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/kube/survey"
 )
@@ -17,49 +16,43 @@ import (
 type search struct {
 	cluster *factory.Cluster
 	reader  *survey.Reader
-	asked   string      // an ID, or TYPE/NAME
-	named   *object.Ref // once asked has been found to name a kind
+	asked   string           // an ID, or TYPE/NAME
+	named   []release.Target // once asked has been found to name a kind
 }
 
 // look returns no report only if the cluster has never answered.
 func (s *search) look(ctx context.Context) (*report, error) {
 	r := &report{asked: s.asked, id: s.asked, namespace: s.cluster.Namespace}
-	index, unlisted, err := s.reader.Index(ctx, survey.Everything, r.namespace)
+	found, err := s.reader.Index(ctx, r.namespace)
 	if err != nil {
 		return nil, err
 	}
-	r.roots, r.unlisted, r.missing = index.Roots(r.id), unlisted, survey.NoSuchID(r.id, r.namespace)
-	if len(r.roots) == 0 && strings.Contains(s.asked, "/") {
-		err = s.lookByName(ctx, r)
-	} else {
-		index.Attach(r.roots)
-		err = cmp.Or(s.reader.Judge(ctx, r.roots), r.followAppliers(ctx, s.reader))
+	targets := found.Targets(r.id)
+	r.gaps, r.missing = found.Gaps, survey.NoSuchID(r.id, r.namespace)
+	if len(targets) == 0 && strings.Contains(s.asked, "/") {
+		targets = s.byName(ctx, r)
 	}
-	r.roots = release.Prune(r.roots)
-	r.findCauses(ctx, s.reader)
+	err = r.judge(s.reader.Read(ctx, targets), s.cluster.Now())
 	return r, cmp.Or(ctx.Err(), err)
 }
 
-func (s *search) lookByName(ctx context.Context, r *report) (err error) {
+func (s *search) byName(ctx context.Context, r *report) []release.Target {
 	if s.named == nil {
 		targets, err := new(factory.Selection).Named(ctx, s.cluster, []string{s.asked})
 		if len(targets) != 1 {
 			r.missing = errors.Join(r.missing, err)
 			return nil
 		}
-		s.named = &targets[0].Ref
+		s.named = targets
 	}
-	if s.named.Kind.Namespaced && r.namespace == "" {
+	ref := s.named[0].Ref
+	if ref.Kind.Namespaced && r.namespace == "" {
 		r.missing = fmt.Errorf("%w; to name an object, give -n and not -A", r.missing)
 		return nil
 	}
-	r.id, r.namespace, r.roots = "", s.named.Namespace, []*release.Node{{Ref: *s.named}}
-	r.missing = fmt.Errorf("%s: not found, and no object has the ID %q", s.named, s.asked)
-	if err := s.reader.Judge(ctx, r.roots); err != nil || r.roots[0].Snapshot == nil {
-		return err
-	}
-	r.unlisted, err = s.reader.Grow(ctx, survey.Everything, r.roots)
-	return err
+	r.id, r.namespace = "", ref.Namespace
+	r.missing = fmt.Errorf("%s: not found, and no object has the ID %q", ref, s.asked)
+	return s.named
 }
 
 func (s *search) showOnce(ctx context.Context, screen *screen) (*report, error) {

@@ -16,7 +16,6 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -24,6 +23,7 @@ const (
 	longestUser = 80
 	// maxOfAKind beneath one owner are shown. The hundredth Pod that cannot start says what the first did.
 	maxOfAKind = 5
+	maxCauses  = 20
 )
 
 // tree returns the report for people: the tree, then a summary.
@@ -43,9 +43,9 @@ func (r *report) tree(now time.Time) string {
 		}
 	}
 	text := output.Table(heading, t.rows) + "\n" + r.summary() + "\n"
-	news := slices.DeleteFunc(slices.Clone(r.causes), func(c release.Cause) bool { return !c.IsNews })
-	for _, cause := range news[:min(len(news), survey.MaxCauses)] {
-		text += output.Cause("", cause.Text)
+	explained := slices.DeleteFunc(slices.Clone(r.roots), func(n *release.Result) bool { return !n.Cause.IsNews })
+	for _, n := range explained[:min(len(explained), maxCauses)] {
+		text += output.Cause("", n.Cause.String())
 	}
 	return text
 }
@@ -55,8 +55,8 @@ type tree struct {
 	rows [][]string
 }
 
-func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
-	record := n.Snapshot.Record
+func (t *tree) add(n *release.Result, twig, indent string, moreNotes []string) {
+	record := recordOf(n)
 	state, age := string(n.Verdict.State), output.Blank
 	if needsNoGeneration(n) || state == "" {
 		state = output.Blank
@@ -70,7 +70,7 @@ func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
 		output.Cell(record.DeployerOf(record.ID), longestUser), age, strings.Join(append(notes(n), moreNotes...), "; "),
 	})
 
-	shown, folded := fold(n.Children)
+	shown, folded := fold(shownBeneath(n))
 	for i, child := range shown {
 		if i == len(shown)-1 && folded == 0 {
 			t.add(child, indent+"└─ ", indent+"   ", nil)
@@ -84,43 +84,50 @@ func (t *tree) add(n *release.Node, twig, indent string, moreNotes []string) {
 }
 
 // fold keeps the worst few of each kind, in their order.
-func fold(children []*release.Node) (shown []*release.Node, folded int) {
-	worstFirst := func(a, b *release.Node) int { return cmp.Compare(b.Worst().Outcome, a.Worst().Outcome) }
-	rank, count := map[*release.Node]int{}, map[object.Kind]int{}
+func fold(children []*release.Result) (shown []*release.Result, folded int) {
+	worstFirst := func(a, b *release.Result) int { return cmp.Compare(b.Outcome, a.Outcome) }
+	rank, count := map[*release.Result]int{}, map[object.Kind]int{}
 	for _, n := range slices.SortedStableFunc(slices.Values(children), worstFirst) {
 		count[n.Ref.Kind]++
 		rank[n] = count[n.Ref.Kind]
 	}
-	shown = slices.DeleteFunc(slices.Clone(children), func(n *release.Node) bool { return rank[n] > maxOfAKind })
+	shown = slices.DeleteFunc(slices.Clone(children), func(n *release.Result) bool { return rank[n] > maxOfAKind })
 	return shown, len(children) - len(shown)
 }
 
 // needsNoGeneration is true of plain data, of built-in kinds such as a Job, and of an applier whose status repeats its spec.
-func needsNoGeneration(n *release.Node) bool {
-	repeatsSpec := n.IsApplier() && n.Snapshot.Applier.RepeatsSpec
+func needsNoGeneration(n *release.Result) bool {
+	repeatsSpec := n.Applier() != nil && n.Applier().RepeatsSpec
 	return n.Verdict.State == freshness.Unsupported && (n.Verdict.PlainData || !n.Ref.Kind.IsCustom() || repeatsSpec)
 }
 
-func notes(n *release.Node) (notes []string) {
+func notes(n *release.Result) (notes []string) {
 	v := n.Verdict
 	if v.State != "" && v.State != freshness.Current && v.State != freshness.Terminating && !needsNoGeneration(n) {
 		notes = append(notes, safetext.Line(strings.TrimPrefix(v.String(), string(v.State)+": ")))
 	}
-	why := cmp.Or(v.Message, v.Reason)
 	aboutAnOlderSpec := v.Resumed.State.IsBehind() && v.Evidence != health.NamesGeneration
-	if why != "" && v.Readiness != readiness.Ready && !aboutAnOlderSpec {
-		notes = append(notes, safetext.Clip(why, output.LongestMessage))
+	note := func(text string) { notes = append(notes, safetext.Clip(text, output.LongestMessage)) }
+	switch why := cmp.Or(v.Message, v.Reason); {
+	case n.Cause.IsNews && n.Cause.Of == n.Ref:
+		note(n.Cause.Describe())
+	case n.Cause.IsNews && podOf(n) != nil: // Its claim has no row.
+		note(n.Cause.String())
+	case n.Snapshot == nil, n.IsAboutPods() && v.Readiness == readiness.Ready, v.Unreadable:
+		note(n.Reason.String())
+	case why != "" && v.Readiness != readiness.Ready && !aboutAnOlderSpec:
+		note(why)
 	}
-	if alone := n.Alone(); alone != "" {
-		notes = append(notes, alone)
+	if restarts := restartsOf(n); restarts > 0 {
+		note(output.Count(restarts, "restart"))
 	}
 	return notes
 }
 
-func (r *report) membershipNotes(root *release.Node) []string {
+func (r *report) membershipNotes(root *release.Result) []string {
 	record := root.Snapshot.Record
 	id := safetext.Clip(record.ID, stamp.MaxIDLength)
-	if r.isReplaced(root) {
+	if isReplaced(root) {
 		return []string{safetext.Clip(record.Replacement(r.id), output.LongestMessage) + r.byWhom(record)}
 	}
 	if record.LacksID() {

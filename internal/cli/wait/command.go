@@ -1,4 +1,4 @@
-// Package wait is genstamp wait. It selects objects, and shows them to a release.Gate until that lets them through.
+// Package wait is genstamp wait. It selects objects, and has them read and judged until there is a verdict.
 package wait
 
 import (
@@ -22,7 +22,7 @@ type command struct {
 	globals   *cli.Globals
 	objects   factory.Selection
 	flags     Flags
-	output    string
+	format    Format
 	id        string
 	revisions []string
 }
@@ -32,35 +32,34 @@ func Command(globals *cli.Globals) *cobra.Command {
 	c := &command{globals: globals}
 	cmd := &cobra.Command{
 		Use:   "wait (TYPE/NAME... | TYPE -l SELECTOR | -f PATH | --id ID [-A])",
-		Short: "Wait until status describes the present spec, or until a release is ready",
-		Long: "Wait until each object's controller has seen its present spec. With --for=ready, wait until that went well,\n" +
-			"for the workloads that it owns too. A condition from an older generation never counts.\n" +
-			"With -f, a genstamp.io/deployment-id in a manifest must arrive first.\n\n" +
-			"Exit codes: 0 done; 1 timed out, or an object failed or was replaced; 2 could not do the job, or a status names no generation\n" +
-			"(with --for=ready, only under --strict).",
-		Example: "  helm get manifest shop -n shop | genstamp wait -f - -n shop --for=ready\n  genstamp wait --id release-118 -A --for=ready\n" +
-			"  genstamp wait kustomization/shop -n flux-system --for=ready --revision \"$(git rev-parse HEAD)\"\n" +
+		Short: "Wait until a release is ready, and say why if it is not",
+		Long: "Wait until each object has arrived, its controller has seen it, it is ready, and its pods keep running.\n" +
+			"The same is asked of what it owns or lists. A status about an older spec never counts.\n\n" +
+			"Exit codes: 0 the release is good; 1 it is bad: it timed out, failed or was replaced; 2 nobody can tell.",
+		Example: "  helm get manifest shop -n shop | genstamp wait -f - -n shop\n  genstamp wait --id release-118 -A\n" +
+			"  genstamp wait kustomization/shop -n flux-system --revision \"$(git rev-parse HEAD)\"\n" +
 			"  genstamp wait database/orders --for condition=Ready --timeout 10m\n  genstamp wait secret/orders-password --for=create",
 		RunE: c.run,
 	}
 	c.objects.AddFlags(cmd)
 	c.flags.Add(cmd)
-	cmd.Flags().StringVarP(&c.output, "output", "o", "text", "text or json")
+	c.format.AddFlag(cmd)
 	cmd.Flags().StringVar(&c.id, "id", "", "wait for the objects of this release, as genstamp status finds them")
-	cmd.Flags().StringArrayVar(&c.revisions, "revision", nil, "with --for=ready, the `REVISION` that Flux or Argo CD must have applied: whole, or 7 or more digits of a commit or digest; may be repeated")
+	cmd.Flags().StringArrayVar(&c.revisions, "revision", nil,
+		"the `REVISION` that Flux or Argo CD must have applied: whole, or 7 or more digits of a commit or digest; may be repeated")
 	cmd.Flags().BoolP("all-namespaces", "A", false, "with --id, search every namespace, and the cluster-scoped kinds")
 	return cmd
 }
 
 func (c *command) run(cmd *cobra.Command, args []string) error {
 	options, err := c.flags.Options(cmd)
-	if err := cmp.Or(err, c.check(cmd, args)); err != nil {
+	if err := cmp.Or(err, c.format.Check(), c.check(cmd, args)); err != nil {
 		return err
 	}
 	if options.Goal.Revisions, err = c.parseRevisions(options.Goal); err != nil {
 		return err
 	}
-	options.JSON = c.output == "json"
+	options.Format = c.format
 	cluster, err := factory.Connect(cmd, c.globals)
 	if err != nil {
 		return err
@@ -108,8 +107,6 @@ func (c *command) check(cmd *cobra.Command, args []string) error {
 	given := cmd.Flags().Changed
 	everywhere, _ := cmd.Flags().GetBool("all-namespaces")
 	switch {
-	case c.output != "text" && c.output != "json":
-		return fmt.Errorf("-o: expected text or json, found %q", c.output)
 	case !given("id") && everywhere:
 		return errors.New("-A needs --id")
 	case !given("id"):

@@ -1,12 +1,17 @@
 package wait
 
 import (
-	"io"
+	"strings"
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
 )
+
+type jsonReport struct {
+	Objects []jsonObject `json:"objects"`
+	Cause   string       `json:"cause,omitempty"`
+}
 
 type jsonObject struct {
 	output.Row
@@ -14,27 +19,23 @@ type jsonObject struct {
 	Outcome string `json:"outcome"`
 	Why     string `json:"why"`
 	Cause   string `json:"cause,omitempty"`
+	Logs    string `json:"logs,omitempty"`
 }
 
-func writeJSON(w io.Writer, gate *release.Gate, causes map[*release.Root]release.Cause) error {
-	var report struct {
-		Objects []jsonObject `json:"objects"`
-		Cause   string       `json:"cause,omitempty"`
-	}
-	var inOrder []release.Cause
-	for _, root := range gate.Roots {
+func (p *printer) writeJSON(report release.Report) error {
+	document := jsonReport{Cause: report.Cause()}
+	for _, root := range report.Roots {
 		var o object.Object
 		if root.Snapshot != nil {
 			o = root.Snapshot.Object
-			o.ID = root.Snapshot.Record.ID
 		}
-		outcome := root.Outcome.String()
-		if root.Outcome.IsWaiting() {
-			outcome = "waiting"
+		row := jsonObject{
+			Row: output.NewRow(root.Ref, o, root.Verdict), Outcome: outcomeName(root.Outcome), Why: root.Why(), Cause: root.Cause.String(),
 		}
-		report.Objects = append(report.Objects, jsonObject{output.NewRow(root.Ref, o, root.Verdict(gate.Goal)), outcome, root.Why, causes[root].Text})
-		inOrder = append(inOrder, causes[root])
+		if p.Logs { // A terminal is no reason here, as the document goes elsewhere.
+			row.Logs = strings.Join(p.words(root.Cause), "\n")
+		}
+		document.Objects = append(document.Objects, row)
 	}
-	report.Cause = release.FirstCause(inOrder)
-	return output.JSON(w, report)
+	return output.JSON(p.Out, document)
 }

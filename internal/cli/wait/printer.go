@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -8,72 +9,76 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/release"
-	"genstamp.io/genstamp/internal/kube/survey"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-const maxLiveLines = 10
+const maxLiveRoots = 8
 
-// printer tells people how a wait goes. A log gets a line for each change; a terminal gets a block that is redrawn.
+// printer tells people how a wait goes. A log gets a line for each piece of news; a terminal gets a block that is redrawn.
 type printer struct {
 	Options
 
-	gate   *release.Gate
-	told   []release.Result                // of each root
-	causes map[*release.Root]release.Cause // once the wait is over
-	warned map[string]bool
-	live   bool
-	block  string // as it is on the screen
+	words    words
+	outcomes map[int]release.Outcome // as last told, by the root's place
+	told     map[string]bool
+	live     bool
+	block    string // as it is on the screen
 }
 
-func newPrinter(gate *release.Gate, options Options) *printer {
-	return &printer{Options: options, gate: gate, causes: map[*release.Root]release.Cause{}, warned: map[string]bool{}, told: make([]release.Result, len(gate.Roots)), live: output.IsTerminal(options.Log)}
-}
-
-func describe(root *release.Root) string { return root.Ref.String() + ": " + safetext.Line(root.Why) }
-
-func (p *printer) changes() {
-	passed := p.Out
-	if p.JSON {
-		passed = p.Log
+func newPrinter(options Options, words words) *printer {
+	return &printer{
+		Options: options, words: words, outcomes: map[int]release.Outcome{}, told: map[string]bool{},
+		live: output.IsTerminal(options.Log),
 	}
-	logsProgress := p.Timeout > 0 && !p.live
-	for i, root := range p.gate.Roots {
-		switch {
-		case root.Outcome.IsWaiting() && root.Why != p.told[i].Why && logsProgress:
+}
+
+func describe(root *release.Result) string {
+	return root.Ref.String() + ": " + safetext.Line(root.Why())
+}
+
+// progress tells what has changed while the wait goes on.
+func (p *printer) progress(report release.Report, elapsed time.Duration) {
+	p.tellPassed(report)
+	waiting := report.With(release.NotReady, release.Behind, release.Unknown)
+	if p.live {
+		p.redraw(waiting, len(report.Roots)-len(report.With(release.Skipped)), elapsed)
+		return
+	}
+	for _, root := range waiting { // A crash loop goes round and round, so nothing is said twice.
+		isNewCause := root.Cause.IsNews && p.isNews(root.Cause.Failure+root.Cause.Of.String()+root.Cause.Text)
+		if isNewReason := p.isNews(describe(root)); isNewReason || isNewCause {
 			p.line(p.Log, "waiting for "+describe(root))
-		case root.Outcome == p.told[i].Outcome:
-		case root.Outcome == release.Done:
-			p.line(passed, describe(root))
-		case root.Outcome == release.Unverified:
-			p.line(passed, root.Ref.String()+": unverified: "+safetext.Line(root.Why))
-		case root.Outcome == release.Skipped:
-			p.line(p.Log, "skipping "+describe(root))
 		}
-		p.told[i] = root.Result
-	}
-}
-
-// warn says each thing about the trees once.
-func (p *printer) warn(unlisted survey.Unlisted, forest []*release.Node) {
-	if warning := unlisted.Warning(); warning != "" && !p.warnedOfKinds {
-		p.warnedOfKinds = true
-		p.line(p.Log, warning)
-	}
-	for _, root := range forest {
-		p.once(root.CopyWarning())
-		for _, n := range release.All(root.Children) {
-			if alone := n.Alone(); alone != "" {
-				p.once(fmt.Sprintf("note: %s: %s", n.Ref, alone))
+		if isNewCause {
+			fmt.Fprint(p.Log, output.Cause("  ", root.Cause.String()))
+			if words := p.words(root.Cause); p.isNews(root.Cause.Of.String() + strings.Join(words, "")) {
+				p.lines("    ", words)
 			}
 		}
 	}
 }
 
-func (p *printer) once(text string) {
-	if text != "" && !p.warned[text] {
-		p.warned[text] = true
-		p.line(p.Log, text)
+func (p *printer) isNews(text string) bool {
+	wasTold := p.told[text]
+	p.told[text] = true
+	return !wasTold
+}
+
+// tellPassed lists no plain data. The last line counts it.
+func (p *printer) tellPassed(report release.Report) {
+	out := p.Out
+	if p.Format == JSON {
+		out = p.Log
+	}
+	for i, root := range report.Roots {
+		switch {
+		case root.Outcome == p.outcomes[i]:
+		case root.Outcome == release.Done:
+			p.line(out, describe(root))
+		case root.Outcome == release.Unverified:
+			p.line(out, root.Ref.String()+": unverified: "+safetext.Line(root.Why()))
+		}
+		p.outcomes[i] = root.Outcome
 	}
 }
 
@@ -82,30 +87,21 @@ func (p *printer) line(w io.Writer, text string) {
 	fmt.Fprintln(w, text)
 }
 
-func (p *printer) list(heading string, outcomes ...release.Outcome) {
-	lastCause := ""
-	for i, root := range p.gate.With(outcomes...) {
-		if i == 0 {
-			p.line(p.Log, heading+":")
-		}
-		p.line(p.Log, "  "+describe(root))
-		cause := p.causes[root]
-		if cause.IsNews && cause.Text != lastCause { // One applier may hold up many objects.
-			lastCause = cause.Text
-			fmt.Fprint(p.Log, output.Cause("    ", cause.Text))
-		}
+// lines takes texts that are not safe yet.
+func (p *printer) lines(indent string, texts []string) {
+	for _, text := range texts {
+		p.line(p.Log, indent+safetext.Line(strings.ReplaceAll(text, "\t", "  ")))
 	}
 }
 
-func (p *printer) progress(elapsed time.Duration) {
-	if !p.live {
-		return
-	}
-	waiting := p.gate.With(release.NotReady, release.Behind)
-	judged := len(p.gate.Roots) - len(p.gate.With(release.Skipped))
+func (p *printer) redraw(waiting []*release.Result, judged int, elapsed time.Duration) {
 	block := fmt.Sprintf("waiting for %d of %d, %s so far\n", len(waiting), judged, elapsed.Truncate(time.Second))
-	for _, root := range waiting[:min(len(waiting), maxLiveLines)] {
+	for _, root := range waiting[:min(len(waiting), maxLiveRoots)] {
 		block += "  " + describe(root) + "\n"
+		// A row may be 80 columns wide, and a pod's name would push what is wrong with it out of sight.
+		if cause, _, _ := strings.Cut(cmp.Or(root.Cause.Describe(), root.Cause.Failure), "\n"); root.Cause.IsNews {
+			block += "    " + safetext.Line(cause) + "\n"
+		}
 	}
 	if block != p.block {
 		p.erase()

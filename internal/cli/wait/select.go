@@ -9,31 +9,30 @@ import (
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/factory"
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/release"
 	"genstamp.io/genstamp/internal/kube/survey"
 )
 
 // selectByID finds the roots of the tree that status shows.
 func selectByID(ctx context.Context, cluster *factory.Cluster, id string, options *Options) ([]release.Target, error) {
-	targets, err := selectInTime(ctx, *options, func(ctx context.Context) (targets []release.Target, err error) {
-		reader := survey.NewReader(cluster.Client, survey.Options{Config: options.Config.Config, IDs: survey.Only(id)})
-		index, unlisted, err := reader.Index(ctx, survey.Everything, cluster.Namespace)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
+	targets, err := selectInTime(ctx, *options, func(ctx context.Context) ([]release.Target, error) {
+		goal := options.withSkippedKinds(ctx, cluster.Client)
+		goal.Overview = true // Any kind may hold the ID.
+		reader := survey.NewReader(ctx, cluster.Client, survey.Options{Config: options.Config.Config, Goal: goal, IDs: survey.Only(id)})
+		found, err := reader.Index(ctx, cluster.Namespace)
+		if err := cmp.Or(err, found.Incomplete); err != nil {
+			return nil, fmt.Errorf("part of the release may be missed: %w", err)
 		}
-		if warning := unlisted.Warning(); warning != "" && !options.warnedOfKinds {
-			options.warnedOfKinds = true
-			fmt.Fprintln(options.Log, warning)
+		if options.gaps = found.Gaps; options.Goal.Strict && len(found.Gaps.Silent) > 0 {
+			return nil, errors.New("--strict: an API that does not answer may hold part of the release")
 		}
-		if options.Goal.Strict && len(unlisted.Failed) > 0 {
-			return nil, errors.New("--strict: a kind that could not be listed may hold part of the release")
-		}
-		for _, root := range index.Roots(id) {
-			targets = append(targets, release.Target{Ref: root.Ref, InRelease: true, FoundByID: id})
-		}
-		return targets, nil
+		return found.Targets(id), nil
 	})
 	if errors.Is(err, factory.ErrNothingSelected) {
+		if warning := options.gaps.Warning(); warning != "" {
+			fmt.Fprintln(options.Log, warning)
+		}
 		return nil, survey.NoSuchID(id, cluster.Namespace)
 	}
 	return targets, err
@@ -41,38 +40,36 @@ func selectByID(ctx context.Context, cluster *factory.Cluster, id string, option
 
 // selectInTime asks the cluster for the targets, within the timeout. With --for=create it asks until there is one.
 func selectInTime(ctx context.Context, options Options, find func(context.Context) ([]release.Target, error)) ([]release.Target, error) {
-	for why := release.Unanswered; ; why = nothingYet {
+	for {
 		finding, cancel := options.withDeadline(ctx)
 		targets, err := find(finding)
-		late := finding.Err() != nil
 		cancel()
 		switch {
 		case len(targets) > 0:
 			return targets, err
 		case ctx.Err() != nil:
 			return nil, factory.ErrInterrupted
-		case late:
-			return nil, nothingInTime(options, why)
 		case err != nil:
 			return nil, err
 		case !options.Goal.Create:
 			return nil, factory.ErrNothingSelected
-		case time.Since(options.Started) >= options.Timeout:
-			return nil, nothingInTime(options, nothingYet)
+		case time.Since(options.Started)+2*askAgainAfter >= options.Timeout: // The next answer would come too late.
+			return nil, nothingInTime(options)
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(time.Second):
+		case <-time.After(askAgainAfter):
 		}
 	}
 }
 
-const nothingYet = "nothing matches yet"
+const askAgainAfter = time.Second
 
-func nothingInTime(options Options, why string) error {
+func nothingInTime(options Options) error {
+	const why = "nothing matches yet"
 	fmt.Fprintf(options.Log, "timed out after %s: %s\n", options.Timeout, why)
-	if options.JSON {
-		fmt.Fprintln(options.Out, `{"objects": [], "cause": "`+why+`"}`) // Both reasons are constants.
+	if options.Format == JSON {
+		return cmp.Or(output.JSON(options.Out, jsonReport{Objects: []jsonObject{}, Cause: why}), cli.ErrFindings)
 	}
 	return cli.ErrFindings
 }

@@ -15,19 +15,23 @@ func builtIn(group, kind string) *Judge {
 	return New(config.Default(), object.Kind{Group: group, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s"})
 }
 
-// kstatus gets the whole object here, and only the fields that it is thought to read in the product.
+// A ReplicaSet is left out: kstatus also asks that its pods have every label of its template.
 func TestBuiltInKindsAgreeWithKstatus(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	counts := strings.Fields(`replicas readyReplicas availableReplicas updatedReplicas currentReplicas fullyLabeledReplicas
 		desiredNumberScheduled currentNumberScheduled updatedNumberScheduled numberAvailable numberReady`)
-	for _, name := range []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "apps/ReplicaSet", "/PersistentVolumeClaim", "/Pod"} {
+	for _, name := range []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "/PersistentVolumeClaim", "/Pod"} {
 		group, kind, _ := strings.Cut(name, "/")
 		j, seen := builtIn(group, kind), map[readiness.Readiness]int{}
 		for range 1000 {
 			status := `"observedGeneration":` + pick("2", "2", "2", "1")
 			for _, count := range counts {
-				status += fmt.Sprintf(",%q:%s", count, pick("2", "2", "2", "2", "2", "2", "2", "1", "3"))
+				number := pick("2", "2", "2", "2", "2", "2", "2", "1", "3")
+				if count == "updatedReplicas" { // No more can be updated than there are.
+					number = min(number, "2")
+				}
+				status += fmt.Sprintf(",%q:%s", count, number)
 			}
 			data := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"generation":2},"spec":{%s%s"replicas":2},"status":{%s,"phase":%q,"updateRevision":%q,
 				"containerStatuses":[{"name":"a","state":{"waiting":{"reason":%q}}}],
@@ -51,9 +55,9 @@ func TestBuiltInKindsAgreeWithKstatus(t *testing.T) {
 
 func TestBuiltInKinds(t *testing.T) {
 	jobs, pods := builtIn("batch", "Job"), builtIn("", "Pod")
-	expect(t, jobs, `status: {startTime: "2026-01-01T00:00:00Z", active: 1}`, "unsupported not-ready: Job in progress")
+	expect(t, jobs, `status: {startTime: "2026-01-01T00:00:00Z", active: 1}`, "unsupported not-ready: it is not complete")
 	expect(t, jobs, `status: {conditions: [{type: Failed, status: "True", reason: BackoffLimitExceeded}]}`,
-		"unsupported failed: Job Failed. failed: 0/1; Failed is True (BackoffLimitExceeded)")
+		"unsupported failed: Failed is True (BackoffLimitExceeded)")
 	if v := expect(t, jobs, `status: {conditions: [{type: Complete, status: "True"}]}`, "unsupported ready"); v.Evidence != NamesGeneration || !v.NamesNoGeneration() {
 		t.Errorf("%+v", v)
 	}
@@ -61,7 +65,16 @@ func TestBuiltInKinds(t *testing.T) {
 	expect(t, pods, `status: {phase: Running, containerStatuses: [7]}`, "unsupported unknown")
 	expect(t, builtIn("apps", "Deployment"), `spec: {replicas: 3}, status: {observedGeneration: 2, replicas: 3, readyReplicas: 3, availableReplicas: 3,
 		conditions: [{type: Available, status: "True"}, {type: ReplicaFailure, status: "True", reason: FailedCreate, message: over quota}]}`,
-		"current not-ready: Updated: 0/3; ReplicaFailure is True (FailedCreate): over quota")
+		"current not-ready: 0 of 3 pods updated; ReplicaFailure is True (FailedCreate): over quota")
+	const sound = "observedGeneration: 2, replicas: 2, readyReplicas: 2, currentReplicas: 2, "
+	sets := builtIn("apps", "StatefulSet")
+	expect(t, sets, `spec: {replicas: 2, minReadySeconds: 60}, status: {`+sound+`availableReplicas: 1}`, "current not-ready: 1 of 2 pods ready for 60")
+	expect(t, sets, `spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 2}}}, status: {`+sound+`}`, "current unknown: 2 of 2 pods ready, but")
+	expect(t, sets, `spec: {replicas: 2, updateStrategy: {rollingUpdate: {partition: 2}}}, status: {`+sound+`updatedReplicas: 2}`, "current ready")
+	expect(t, sets, `spec: {replicas: 2, updateStrategy: {type: OnDelete}}, status: {`+sound+`}`, "current unknown: 2 of 2 pods ready, but under OnDelete")
+	expect(t, builtIn("apps", "DaemonSet"), `status: {observedGeneration: 2, desiredNumberScheduled: 0}`, "current unknown: no node")
+	expect(t, builtIn("apps", "ReplicaSet"), `spec: {replicas: 1}, status: {`+sound+`availableReplicas: 2}`, "current not-ready: it still has 2")
+	expect(t, pods, `status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}`, "unsupported not-ready")
 	if secrets := builtIn("", "Secret"); !secrets.AllPlainData() || jobs.AllPlainData() {
 		t.Error("a Secret is plain data, and a Job is not")
 	}

@@ -91,8 +91,11 @@ type Verdict struct {
 	Reason, Message string
 	Evidence        Evidence
 
-	PlainData bool // nothing reports on it. It is unsupported, unless terminating, and ready
-	Fault     bool
+	// Unreadable says that the status should tell how the object is doing, and that nobody can make it out. One that names
+	// this generation, and has no conditions and no phase, has nothing more to tell.
+	Unreadable bool
+	PlainData  bool // nothing reports on it. It is unsupported, unless terminating, and ready
+	Fault      bool
 }
 
 // NamesNoGeneration reports a status from which no generation can be read, and none is expected.
@@ -123,6 +126,8 @@ func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 	default:
 		v.Readiness = readiness.NotReady
 	}
+	mayTell := !j.builtIn && (said.Outline.HasConditionsOrPhase || v.Resumed.State != freshness.Current)
+	v.Unreadable = v.Readiness == readiness.Unknown && (mayTell || said.ProfileError)
 	return v
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"genstamp.io/genstamp/internal/core/applier"
+	"genstamp.io/genstamp/internal/core/health/builtin"
 	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
@@ -128,6 +129,9 @@ func (j *Judge) read(o object.Object, d *object.Document, unwritten bool, answer
 	case answers.Ready != nil, result.Readiness == readiness.Failed, unwritten && j.profileReadsStatus():
 		overrule(readiness.NotReady)
 	}
+	if result.Readiness == readiness.Unknown {
+		return object.Reading{Result: result, Outline: readiness.OutlineOf(d.Status)}
+	}
 	return object.Reading{Result: result}
 }
 
@@ -143,7 +147,7 @@ func (j *Judge) byGeneralRules(o object.Object, d *object.Document, unwritten bo
 		Generation: o.Generation, Created: o.Created, Spec: d.Spec, Status: d.Status, Conditions: convert(o.Conditions),
 	}
 	if j.builtIn {
-		return readiness.BuiltIn(subject)
+		return builtin.Readiness(subject)
 	}
 	result := readiness.Custom(subject)
 	if status := applier.Read(j.kind, d); status != nil {

@@ -24,6 +24,9 @@ func (k Kind) Resource() string {
 	return k.Plural + "." + k.Group
 }
 
+// Is reports whether two kinds are the same, whatever their versions.
+func (k Kind) Is(other Kind) bool { return k.Group == other.Group && k.Kind == other.Kind }
+
 // IsCustom reports whether the kind is not one of Kubernetes' own.
 func (k Kind) IsCustom() bool { return stamp.IsCustom(k.Group) }
 

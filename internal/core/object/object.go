@@ -55,6 +55,7 @@ type Object struct {
 type Reading struct {
 	readiness.Result
 
+	Outline      readiness.Outline // set only where the general rules find no readiness
 	PlainData    bool
 	ProfileError bool // the kind's profile failed on it, and Message says how
 }

@@ -4,161 +4,168 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"genstamp.io/genstamp/internal/core/applier"
-	"genstamp.io/genstamp/internal/core/cause"
-	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
-// Cause is the deepest reason why a tree does not pass. Its text may have several lines, and is not safe to print as it is.
+// Cause is the deepest reason why an object does not pass. Its texts are not safe to print as they are.
 type Cause struct {
-	Text string
-	// IsNews says that it tells more than the status of the object that holds the gate.
+	// Failure is an applier's whole error, which may have several lines.
+	Failure string
+	// Of is the object that the rest is about.
+	Of object.Ref
+	workload.Cause
+	// IsNews says that it tells more than the result's Reason does.
 	IsNews bool
 }
 
-// FirstCause returns the text of the first cause that is news, or else of the first that there is.
-func FirstCause(causes []Cause) (text string) {
-	for _, c := range causes {
-		if c.IsNews {
-			return c.Text
-		}
-		text = cmp.Or(text, c.Text)
+func (c Cause) String() string {
+	if c.Text == "" {
+		return c.Failure
 	}
-	return text
+	return strings.TrimPrefix(c.Failure+"\n"+c.Of.String()+": "+c.Describe(), "\n")
 }
 
-// Culprit returns a new node for the object that keeps the root from passing, for its tree to be read anew. It is nil if there is none.
-func (r *Root) Culprit(goal Goal) *Node {
+// cause returns that of an answer, which is zero if it passes.
+func (s *subject) cause(a answer, by question) Cause {
 	switch {
-	case r.Outcome.Passes(), r.Snapshot == nil:
-		return nil
-	case r.culprit != nil:
-		c := r.culprit
-		return &Node{Ref: c.Ref, Snapshot: c.Snapshot, Verdict: c.Verdict, Outcome: c.Outcome, uid: c.uid, why: c.why, failure: c.failure}
+	case a.outcome.Passes():
+		return Cause{}
+	case a.culprit != nil:
+		return a.culprit.Cause
 	}
-	n := r.node(goal)
-	if !r.question.arrived || n.Verdict.Readiness == readiness.Ready || n.IsApplier() || r.isReplaced() {
-		n.why = r.Why // Its readiness is not the reason.
+	// Beneath an object that is behind is the release before. But an applier that waits for health has written this one.
+	var c Cause
+	if by >= ready && s.applier == nil || s.applier != nil && s.listsPresentObjects(a, by) {
+		c = s.deepestCause()
 	}
-	if r.isReplaced() || !r.question.arrived { // What is beneath it is another release.
-		n.Outcome = Behind
+	c.Failure = s.failedAttempts() + c.Failure
+	c.IsNews = c.Failure != "" || c.Text != ""
+	if !c.IsNews {
+		c.Of, c.Text = s.Ref, a.reason.String()
 	}
-	return n
+	c.Failure = strings.TrimSpace(c.Failure)
+	return c
 }
 
-// MayHaveDeeperCause reports whether the node's tree is of the spec that is asked about.
-func (n *Node) MayHaveDeeperCause() bool {
-	if status := n.applier(); status != nil {
-		return status.ChecksHealth || n.Outcome != Behind && status.Present.Stage == applier.Applied
-	}
-	return n.Snapshot.UID != "" && (n.Outcome == NotReady || n.Outcome == Failed)
+func (s *subject) listsPresentObjects(a answer, by question) bool {
+	return s.applier.ChecksHealth || by >= ready && a.outcome != Behind && s.applier.Present.Stage == applier.Applied
 }
 
-// Suspects returns the unready leaves of the tree of a node that does not pass, newest first.
-// Those beneath what counts come before the rest, such as the Pod of an old Job.
-func (n *Node) Suspects() []*Node {
-	if !n.MayHaveDeeperCause() {
-		return nil
-	}
-	counted, others := n.worstBelow(), n.unreadyLeaves()
-	if counted != nil {
-		others = counted.unreadyLeaves()
-	}
-	slices.SortStableFunc(others, func(a, b *Node) int { return b.Snapshot.Created.Compare(a.Snapshot.Created) })
-	return others
-}
-
-func (n *Node) worstBelow() *Node { return n.worst(false, true) }
-
-func (n *Node) unreadyLeaves() (leaves []*Node) {
-	for _, child := range n.Children {
-		isLeftover := child.Snapshot == nil || child.Snapshot.Terminating || n.hides(child) || child.Outcome.Passes() && !child.Ref.Kind.IsCustom()
-		if !isLeftover {
-			leaves = append(leaves, child.unreadyLeaves()...)
-		}
-	}
-	if len(leaves) == 0 && !n.Outcome.Passes() {
-		return []*Node{n}
-	}
-	return leaves
-}
-
-// NeedsEvents reports whether Events could say more than the suspects' own statuses do.
-func NeedsEvents(suspects []*Node) bool {
-	return !slices.ContainsFunc(suspects, func(n *Node) bool { return n.Snapshot.podCause.Depth > cause.Warned })
-}
-
-// Cause returns that of a node that does not pass, given the Warning Events in the namespaces of its suspects.
-func (n *Node) Cause(events []cause.Event) Cause {
-	var lines []string
-	if failure := n.failedAttempt(); failure != "" {
-		lines = append(lines, n.Ref.String()+": "+failure)
-	}
-	leaf, deepest := n, cause.Cause{}
-	for i, suspect := range n.Suspects() {
-		found := suspect.Snapshot.podCause
-		warned := cause.OfEvents(events, suspect.Snapshot.UID)
-		if warned.Depth > found.Depth && !suspect.IsApplier() {
-			found = warned
-		}
-		if i == 0 || found.Depth > deepest.Depth {
-			leaf, deepest = suspect, found
-		}
-	}
-	isNews := len(lines) > 0 || leaf != n || deepest.Depth != cause.None
-	if leaf != n || len(lines) == 0 {
-		lines = append(lines, leaf.Ref.String()+": "+cmp.Or(deepest.Text, leaf.failedAttempt(), leaf.explain()))
-	}
-	return Cause{strings.Join(lines, "\n"), isNews}
-}
-
-// failedAttempt returns an applier's whole error, or "".
-func (n *Node) failedAttempt() string {
-	attempt := n.failure
-	if attempt.Stage != applier.Failed && n.IsApplier() {
-		attempt = n.applier().Present
-	}
-	if attempt.Stage != applier.Failed {
-		return ""
-	}
-	return strings.TrimSpace(attempt.Message)
-}
-
-// AwaitedAppliers returns those that the objects name whose deployment-id has not arrived. Once they have been read, call Blame.
-func (g *Gate) AwaitedAppliers() (refs []object.Ref) {
-	for _, r := range g.Roots {
-		if by := r.awaitedApplier(); by != nil && !slices.Contains(refs, by.Ref()) {
-			refs = append(refs, by.Ref())
-		}
-	}
-	return refs
-}
-
-func (r *Root) awaitedApplier() *applier.Listed {
-	if r.Snapshot == nil || r.deploymentID == "" || !r.lacksID() || !r.Outcome.IsWaiting() {
-		return nil
-	}
-	return r.Snapshot.marks.AppliedBy
-}
-
-// Blame adds to each object whose deployment-id has not arrived that its applier has failed, or is suspended.
-// That may be about an earlier commit, so it never ends the wait.
-func (g *Gate) Blame(refs []object.Ref, observations []Observation) {
-	for _, r := range g.Roots {
-		by := r.awaitedApplier()
-		if by == nil {
+// failedAttempts returns the errors of the object as an applier, and of the applier that should bring it.
+func (s *subject) failedAttempts() (lines string) {
+	for _, n := range append([]*Node{s.Node}, s.Related...) {
+		status := s.memory.applierOf(n)
+		if status == nil {
 			continue
 		}
-		s := g.remember(observations[slices.Index(refs, by.Ref())].Snapshot)
-		switch {
-		case s == nil || s.Applier == nil:
-		case s.isSuspended():
-			r.Why += "; " + by.Ref().String() + " is suspended"
-		case s.Applier.Present.Stage == applier.Failed:
-			r.Why += "; " + by.Ref().String() + " failed: " + firstLine(s.Applier.Present.Message)
-			r.culprit = &Node{Ref: by.Ref(), Snapshot: s, Outcome: Behind, uid: s.UID}
+		attempt := status.Present
+		if n == s.Node {
+			if lost, isLost := s.lostAttempt(); isLost {
+				attempt = lost
+			}
+		}
+		if attempt.Stage == applier.Failed {
+			lines += n.Ref.String() + ": " + strings.TrimSpace(attempt.Message) + "\n"
 		}
 	}
+	return lines
+}
+
+func (s *subject) deepestCause() Cause {
+	switch {
+	case s.pod() != nil:
+		return s.causeOfPod(s.Node)
+	case s.workload() != nil:
+		return s.causeOfWorkload()
+	case s.Ref.Kind.Is(workload.Claims):
+		return causeOfClaim(s.Node)
+	}
+	suspects := slices.DeleteFunc(counting(s.beneath), (*Result).isNoSuspect)
+	if len(suspects) == 0 {
+		suspects = slices.DeleteFunc(slices.Clone(s.beneath), (*Result).isNoSuspect)
+	}
+	slices.SortStableFunc(suspects, func(a, b *Result) int { return newestFirst(a.Node, b.Node) })
+	var causes []Cause
+	for _, r := range suspects {
+		causes = append(causes, r.Cause)
+	}
+	return deepest(append(causes, warningOf(s.Node))...)
+}
+
+// isNoSuspect reports a child that passes, is on its way out, or only needs more uptime.
+func (r *Result) isNoSuspect() bool {
+	return r.Outcome.Passes() || r.Snapshot != nil && r.Snapshot.Terminating || r.question == running && !r.Cause.IsNews
+}
+
+// causeOfWorkload looks at the pods of the present revision first. An old one may be what this release is meant to cure.
+func (s *subject) causeOfWorkload() Cause {
+	present, old := s.pods()
+	causes := s.causesOfPods(present)
+	for _, n := range append([]*Node{s.Node}, s.Children...) {
+		if n.workload() != nil && n.workload().Revision == s.workload().Revision && n.isUnready() {
+			causes = append(causes, warningOf(n))
+		}
+	}
+	if c := deepest(causes...); c.Depth != workload.None {
+		return c
+	}
+	c := deepest(s.causesOfPods(old)...)
+	if c.Depth >= workload.Warned && s.workload().ReplacesOnlyReadyPods {
+		c.Text = because(stuckOnOldPod, c.Of.Name, c.Of.Namespace, c.Text).String()
+	}
+	return c
+}
+
+func (s *subject) causesOfPods(pods []*Node) (causes []Cause) {
+	for _, n := range slices.SortedStableFunc(slices.Values(pods), newestFirst) {
+		// Kubernetes leaves evicted pods lying about.
+		isLeftOver := n.pod().IsOver() && !n.Snapshot.Terminating && n.Snapshot.Created.Before(s.Snapshot.Written)
+		if !isLeftOver || s.Ref.Kind.Is(workload.Jobs) {
+			causes = append(causes, s.causeOfPod(n))
+		}
+	}
+	return causes
+}
+
+func (s *subject) causeOfPod(n *Node) Cause {
+	causes := []Cause{{Of: n.Ref, Cause: n.pod().Cause(n.Events, s.now)}}
+	for _, claim := range n.Related {
+		c := causeOfClaim(claim)
+		if c.Depth != workload.None && n.pod().WaitsForClaim() { // The scheduler says only that some claim is not bound.
+			c.Depth = workload.Stuck
+			return c
+		}
+		causes = append(causes, c)
+	}
+	return deepest(causes...)
+}
+
+// causeOfClaim takes any Event, as a claim that has no class, or no provisioner, gets no warning.
+func causeOfClaim(n *Node) Cause {
+	last := workload.Newest(n.Events, func(workload.Event) bool { return true })
+	if last == nil {
+		return Cause{}
+	}
+	return deepest(
+		Cause{Of: n.Ref, Cause: workload.OfEvents(n.Events, time.Time{})},
+		Cause{Of: n.Ref, Cause: workload.Cause{Depth: workload.Starting, Text: last.String()}})
+}
+
+func warningOf(n *Node) Cause {
+	return Cause{Of: n.Ref, Cause: workload.OfEvents(n.Events, n.Snapshot.Written)}
+}
+
+// deepest returns the first of the deepest causes that say anything.
+func deepest(causes ...Cause) Cause {
+	causes = slices.DeleteFunc(causes, func(c Cause) bool { return c.Text == "" && c.Failure == "" })
+	return slices.MaxFunc(append(causes, Cause{}), func(a, b Cause) int { return cmp.Compare(a.Depth, b.Depth) })
+}
+
+func newestFirst(a, b *Node) int {
+	created := func(n *Node) time.Time { return cmp.Or(n.Snapshot, &Snapshot{}).Created }
+	return created(b).Compare(created(a))
 }

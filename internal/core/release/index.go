@@ -1,18 +1,14 @@
 package release
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
-const (
-	pods        = "pods"
-	replicaSets = "replicasets.apps"
-	cronJobs    = "cronjobs.batch"
-)
+const cronJobs = "cronjobs.batch"
 
 // Entry is the little that is kept of each object in the cluster, to find those of a release.
 type Entry struct {
@@ -39,14 +35,12 @@ func NewEntry(kind *object.Kind, m object.Metadata, ids []string) *Entry {
 		e.ties = &ties{owners: m.OwnerUIDs(), controller: m.Controller().UID, ids: ids}
 	}
 	if e.uid == "" { // An aggregated API need not give one.
-		e.uid = e.node(Controlled).Ref.String()
+		e.uid = e.ref().String()
 	}
 	return e
 }
 
-func (e *Entry) node(link Link) *Node {
-	return &Node{Ref: object.Ref{Kind: *e.kind, Key: e.Key}, Link: link, uid: e.uid}
-}
+func (e *Entry) ref() object.Ref { return object.Ref{Kind: *e.kind, Key: e.Key} }
 
 // Index holds entries by their UID, their owners and their IDs.
 type Index struct {
@@ -75,26 +69,26 @@ func NewIndex(entries []*Entry) Index {
 // IDs returns every ID that the entries were given.
 func (x Index) IDs() []string { return slices.Sorted(maps.Keys(x.byID)) }
 
-// Roots returns the objects of an ID that have no controller above them which has it too, by namespace, kind and name.
-func (x Index) Roots(id string) (roots []*Node) {
+// Targets returns the objects of an ID that have no controller above them which has it too, by namespace, kind and name.
+func (x Index) Targets(id string) (targets []Target) {
 	holders := map[*Entry]bool{}
 	for _, e := range x.byID[id] {
 		holders[x.sourceOf(e)] = true
 	}
 	for e := range holders {
 		if !x.isControlledFrom(e, holders) {
-			roots = append(roots, e.node(Controlled))
+			targets = append(targets, Target{Ref: e.ref(), Origin: FoundByID, ID: id})
 		}
 	}
-	slices.SortFunc(roots, byName)
-	return roots
+	slices.SortFunc(targets, func(a, b Target) int { return compareRefs(a.Ref, b.Ref) })
+	return targets
 }
 
 // sourceOf returns the object that e has its annotations from. An old ReplicaSet keeps those that
 // its Deployment once had, which shows that the Deployment was part of the release even with no history.
 func (x Index) sourceOf(e *Entry) *Entry {
-	for _, copier := range []string{pods, replicaSets} {
-		if owner := x.byUID[e.controller]; owner != nil && e.kind.Resource() == copier {
+	for _, copier := range []object.Kind{workload.Pods, workload.ReplicaSets} {
+		if owner := x.byUID[e.controller]; owner != nil && e.kind.Is(copier) {
 			e = owner
 		}
 	}
@@ -110,38 +104,55 @@ func (x Index) isControlledFrom(e *Entry, holders map[*Entry]bool) (found bool) 
 	return found && !seen[e]
 }
 
-// Attach puts beneath each node of a forest what it owns. Each object appears once, whatever
-// its owners: beneath its controller if that is there, and else beneath the first other.
-func (x Index) Attach(forest []*Node) {
-	placed := map[string]bool{}
-	for _, n := range All(forest) {
-		placed[n.uid] = true
+// Placed holds the objects that a forest has, as each appears once: an applier may list itself, or one above it.
+type Placed map[Identity]bool
+
+// Attach puts beneath some nodes what they own, at any depth, and returns those new nodes. An object with several owners
+// goes beneath its controller if that is there, and else beneath the first other.
+func (x Index) Attach(owners []*Node, placed Placed, goal Goal) (added []*Node) {
+	var adopt func(n *Node, weakest Link)
+	adopt = func(n *Node, weakest Link) {
+		kind, uid := n.Ref.Kind, n.uid
+		if n.Snapshot != nil {
+			uid = n.Snapshot.UID
+		}
+		if goal.IsSkipped(n.Ref) || kind.Resource() == cronJobs || kind.Is(workload.Pods) {
+			return
+		}
+		for _, e := range x.byOwner[uid] {
+			child := &Node{Ref: e.ref(), Link: Owned, uid: e.uid}
+			if e.controller == uid {
+				child.Link = Controlled
+			}
+			isFoundBySelector := workload.MakesPods(kind) && (e.kind.Is(workload.Pods) || e.kind.Is(workload.ReplicaSets))
+			if child.Link <= weakest && !isFoundBySelector && !placed[child.Identity()] {
+				placed[child.Identity()] = true
+				n.Children, added = append(n.Children, child), append(added, child)
+			}
+		}
+		slices.SortFunc(n.Children, ByName)
+		for _, child := range n.Children {
+			if child.Link != Listed {
+				adopt(child, weakest)
+			}
+		}
 	}
 	for _, link := range []Link{Controlled, Owned} {
-		for _, root := range forest {
-			x.adopt(root, link, placed)
+		for _, owner := range owners {
+			adopt(owner, link)
 		}
 	}
+	return added
 }
 
-func (x Index) adopt(n *Node, weakest Link, placed map[string]bool) {
-	for _, e := range x.byOwner[n.uid] {
-		link := Owned
-		if e.controller == n.uid {
-			link = Controlled
-		}
-		if link <= weakest && !placed[e.uid] {
-			placed[e.uid] = true
-			n.Children = append(n.Children, e.node(link))
+// Open puts beneath an applier what it lists, and returns those new nodes.
+func (n *Node) Open(placed Placed) (added []*Node) {
+	for _, listed := range n.Applier().Objects {
+		if child := (&Node{Ref: listed.Ref(), Link: Listed}); !placed[child.Identity()] {
+			placed[child.Identity()] = true
+			added = append(added, child)
 		}
 	}
-	slices.SortFunc(n.Children, byName)
-	for _, child := range n.Children {
-		x.adopt(child, weakest, placed)
-	}
-}
-
-func byName(x, y *Node) int {
-	a, b := x.Ref, y.Ref
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind.Kind, b.Kind.Kind), cmp.Compare(a.Kind.Group, b.Kind.Group), cmp.Compare(a.Name, b.Name))
+	n.Children = slices.SortedFunc(slices.Values(slices.Concat(n.Children, added)), ByName)
+	return added
 }

@@ -1,7 +1,3 @@
-// Package release judges a release: a set of roots, and the tree beneath them. wait, status and the traces are views of it.
-//
-// OutcomeOf is the one definition of "done". An Index finds the roots of an ID and what they own, and a Node sums up its tree.
-// A Gate follows roots through time: it sees the release arrive, and then holds each to a Goal.
 package release
 
 import (
@@ -23,32 +19,32 @@ const (
 	Unjudged Outcome = iota
 	Skipped          // there is nothing to ask of it
 	Done
-	Unverified // nothing is amiss, but its status does not show that this spec is ready
+	Unverified // it looks right, and that can never be proved
 	Replaced   // by another release, so that its present state is not this one's result
 	NotReady
-	Behind     // its status does not describe its spec
+	Behind     // the release has not reached it, or its status does not describe its spec
 	RolledBack // replaced by a release from before this one
+	Unknown    // nobody can tell yet
 	Failed
 	Undecidable // nobody can tell, however long they wait
 )
 
 func (o Outcome) String() string {
-	return [...]string{"", "skipped", "done", "unverified", "replaced", "not ready", "behind", "rolled back", "failed", "error"}[o]
+	return [...]string{
+		"", "skipped", "done", "unverified", "replaced", "not ready", "behind", "rolled back", "unknown", "failed", "error",
+	}[o]
 }
 
 // Passes reports whether the outcome lets a release through.
 func (o Outcome) Passes() bool { return o != Unjudged && o <= Replaced }
 
 // IsWaiting reports whether the outcome may yet become one that passes.
-func (o Outcome) IsWaiting() bool { return o == NotReady || o == Behind }
+func (o Outcome) IsWaiting() bool { return o == NotReady || o == Behind || o == Unknown }
 
-// Result is an outcome with its grounds, which are not safe to print as they are.
-type Result struct {
-	Outcome Outcome
-	Why     string
-}
+// IsBad reports an outcome that speaks against the release. One that neither passes nor is bad says that nobody can tell.
+func (o Outcome) IsBad() bool { return o == NotReady || o == Behind || o == RolledBack || o == Failed }
 
-// OutcomeOf returns what a verdict comes to. Settled says that the spec has stood for the time that a controller gets to react.
+// OutcomeOf returns what one object's status comes to. Settled says that its controller has had the time to react.
 func OutcomeOf(v health.Verdict, settled bool) Outcome {
 	failed := v.Readiness == readiness.Failed
 	switch {
@@ -62,6 +58,10 @@ func OutcomeOf(v health.Verdict, settled bool) Outcome {
 		return NotReady
 	case v.PlainData:
 		return Done
+	case v.Unreadable && settled:
+		return Undecidable
+	case v.Unreadable:
+		return Unknown
 	case v.Readiness == readiness.Unknown, v.Evidence != health.NamesGeneration:
 		return Unverified
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"genstamp.io/genstamp/internal/core/applier"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
 func at(revisions ...applier.Revision) Goal {
@@ -11,8 +12,6 @@ func at(revisions ...applier.Revision) Goal {
 	goal.Revisions = revisions
 	return goal
 }
-
-func failFast(goal Goal) Goal { goal.FailFast = true; return goal }
 
 func TestAnApplierIsHeldToItsRevision(t *testing.T) {
 	vendor := appliedAt("vendor", commit3).specified("sourceRef: {kind: GitRepository, name: vendor}")
@@ -54,17 +53,17 @@ func TestAnApplierIsHeldToItsRevision(t *testing.T) {
 func TestWhatAnApplierListsCounts(t *testing.T) {
 	listing := func(listed thing) [][]thing { return once(appliedAt("a", commit1).with(listed)) }
 	check(t, map[string]situation{
-		"a ready object":     {goal: gate, looks: listing(order("b", ready)), want: Done},
-		"an unready object":  {goal: gate, looks: listing(order("b", "phase: Pending")), want: NotReady, why: "beneath it, order.example.com/b"},
-		"a failed object":    {goal: gate, looks: listing(order("b", stalled)), want: NotReady, cause: "GaveUp"},
-		"one that is silent": {goal: gate, looks: listing(order("b", "size: 1")), want: Unverified},
-		"a missing object":   {goal: gate, looks: listing(order("b", "").gone()), want: NotReady, why: "not found"},
-		"missing plain data": {goal: gate, looks: listing(thing{kind: configMaps, name: "b"}.gone()), want: Done},
-		"a missing Job":      {goal: gate, looks: listing(thing{kind: jobKind, name: "b"}.gone()), want: Unverified, why: "ttlSecondsAfterFinished"},
-		"a crashing pod":     {goal: gate, looks: listing(web(0, crashingPod)), want: NotReady, cause: "pod/web-a -n shop: container app"},
+		"a ready object":     {looks: listing(order("b", isTrue)), want: Done},
+		"an unready object":  {looks: listing(order("b", "phase: Pending")), want: NotReady, why: "beneath it, order.example.com/b"},
+		"a failed object":    {looks: listing(order("b", stalled)), want: NotReady, cause: "GaveUp"},
+		"one that is silent": {looks: listing(order("b", "size: 1")), want: Unverified},
+		"a missing object":   {looks: listing(order("b", "").gone()), want: NotReady, why: "not found"},
+		"missing plain data": {looks: listing(thing{kind: configMaps, name: "b"}.gone()), want: Done},
+		"a missing Job":      {looks: listing(thing{kind: workload.Jobs, name: "b"}.gone()), want: Unverified, why: "ttlSecondsAfterFinished"},
+		"a crashing pod":     {looks: listing(web(0, crashingPod)), want: NotReady, cause: "pod/web-a -n shop: container app"},
 		"a crash, fast":      {goal: failFast(gate), looks: listing(web(0, crashingPod)), want: Failed, cause: "exited with code 1"},
 		"a suspended applier that is behind": {
-			goal: gate, looks: listing(appliedAt("b", commit1).suspended().meta("generation: 2")), want: Unverified, why: "suspended",
+			looks: listing(appliedAt("b", commit1).suspended().meta("generation: 2")), want: Unverified, why: "suspended",
 		},
 	})
 }

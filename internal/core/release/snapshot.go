@@ -1,34 +1,40 @@
 package release
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/cespare/xxhash/v2"
 
 	"genstamp.io/genstamp/internal/core/applier"
-	"genstamp.io/genstamp/internal/core/cause"
+	"genstamp.io/genstamp/internal/core/content"
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/internal/core/stamp"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
 // Snapshot is an object as it was read once, with all that a release needs of it.
 type Snapshot struct {
 	object.Object
 
-	Judge  *health.Judge
 	Record Record
+	// At most one of these is set, by its kind.
+	Applier  *applier.Status
+	Workload *workload.Workload
+	Pod      *workload.Pod
+	Service  *workload.Service
 	// UnusedClaimOf is the StorageClass of a claim that is pending, and that no scheduled Pod uses.
 	UnusedClaimOf string
-	Applier       *applier.Status // nil for other kinds
+
+	// Differences are those from its manifest, which may yet prove to be none. Only with some is its JSON kept.
+	Differences []content.Difference
+	JSON        []byte
 
 	marks        applier.Marks
-	podCause     cause.Cause
 	specDigest   uint64
-	scaledToZero bool
-	revision     string // of a Deployment, and of the ReplicaSet that has its template
 	needsAddress bool
 	address      string
-	templateID   string // the deployment-id in its pod template
 }
 
 // Parse reads an object of j's kind.
@@ -37,32 +43,57 @@ func Parse(j *health.Judge, stamping health.Stamping, data []byte) (*Snapshot, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Object: j.Read(d), Judge: j, Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
+	s := &Snapshot{Object: j.Read(d), Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
 	s.Applier, s.marks = applier.Read(j.Kind(), d), applier.MarksOf(d.Metadata.Labels, d.Metadata.Annotations)
 	switch kind := j.Kind(); {
-	case kind.Resource() == pods:
-		s.podCause = cause.OfPod(d)
-	case kind.Group == object.WorkloadGroup:
-		s.readWorkload(d)
-	case kind.Resource() == "persistentvolumeclaims":
+	case kind.Is(workload.Pods):
+		s.Pod = workload.ReadPod(d)
+	case workload.MakesPods(kind):
+		s.Workload = workload.Read(kind, d)
+	case kind.Is(workload.Claims):
 		s.readClaim(d)
-	case MayHaveAddress(kind):
-		s.readAddress(d)
+	case kind.Is(workload.Services):
+		s.Service = workload.ReadService(d)
+	}
+	if mayHaveAddress(j.Kind()) {
+		s.readAddress(j.Kind(), d)
 	}
 	return s, nil
 }
 
-func (s *Snapshot) readWorkload(d *object.Document) {
+// ComparedWith returns the snapshot with its differences from a manifest, given the JSON that it was read from.
+func (s Snapshot) ComparedWith(kind object.Kind, manifest, data []byte) *Snapshot {
+	if s.Differences = content.Compare(kind, manifest, data); len(s.Differences) > 0 {
+		s.JSON = slices.Clone(data)
+	}
+	return &s
+}
+
+func mayHaveAddress(kind object.Kind) bool {
+	return slices.Contains([]string{"services", "ingresses.networking.k8s.io", "gateways.gateway.networking.k8s.io"}, kind.Resource())
+}
+
+func (s *Snapshot) readAddress(kind object.Kind, d *object.Document) {
+	type address struct {
+		IP       string `json:"ip"`
+		Hostname string `json:"hostname"`
+		Value    string `json:"value"`
+	}
 	var spec struct {
-		Replicas int `json:"replicas"`
-		Template struct {
-			Metadata object.Metadata `json:"metadata"`
-		} `json:"template"`
+		Type string `json:"type"`
+	}
+	var status struct {
+		Addresses    []address `json:"addresses"`
+		LoadBalancer struct {
+			Ingress []address `json:"ingress"`
+		} `json:"loadBalancer"`
 	}
 	d.Spec.Into(&spec)
-	s.scaledToZero = s.Judge.Kind().Resource() == replicaSets && spec.Replicas == 0
-	s.revision = d.Metadata.Annotations["deployment.kubernetes.io/revision"]
-	s.templateID = spec.Template.Metadata.Annotations[stamp.DeploymentIDKey]
+	d.Status.Into(&status)
+	s.needsAddress = !kind.Is(workload.Services) || spec.Type == "LoadBalancer"
+	for _, a := range slices.Concat(status.LoadBalancer.Ingress, status.Addresses) {
+		s.address = cmp.Or(s.address, a.IP, a.Hostname, a.Value)
+	}
 }
 
 func (s *Snapshot) readClaim(d *object.Document) {
@@ -76,26 +107,15 @@ func (s *Snapshot) readClaim(d *object.Document) {
 	}
 }
 
-// verdict takes an applier that names no generation at its word, if it is unready or its status repeats its spec.
-func (s *Snapshot) verdict(terms health.Terms) health.Verdict {
-	v := s.Judge.Judge(s.Object, terms)
-	if s.Applier != nil && v.NamesNoGeneration() && (s.Applier.RepeatsSpec || v.Readiness == readiness.NotReady) {
-		v.Evidence = health.NamesGeneration
-	}
-	return v
+// IsSelectedBy reports a pod, or a workload whose pods would be, that a Service selects.
+func (s *Snapshot) IsSelectedBy(service *workload.Service) bool {
+	return s.Pod != nil && service.Selects(s.Pod.Template) || s.Workload != nil && service.Selects(s.Workload.Template)
 }
+
+func (s *Snapshot) isSuspended() bool { return s.Suspended || s.Applier != nil && s.Applier.Suspended }
 
 // BindingLate returns an unused claim as it is to be judged if its class binds only for a Pod.
 func (s Snapshot) BindingLate() *Snapshot {
 	s.Reading.Result = readiness.Result{Readiness: readiness.Unknown, Message: "no Pod uses it yet, and its class binds it only then"}
 	return &s
-}
-
-// Observation is what is known of an object that was asked for.
-type Observation struct {
-	Judge    *health.Judge // nil while its kind is not found
-	Answered bool          // the API server has said whether it is there
-	Snapshot *Snapshot     // nil if it is not
-	Deleted  *Snapshot     // as it was last, if it has been deleted
-	Problem  error         // why all this may be out of date
 }

@@ -13,20 +13,29 @@ import (
 
 // Target is an object that was selected. Of its kind, only Group, Version and Kind need be set.
 type Target struct {
-	Ref object.Ref
-	// InRelease says that the user named a whole release and not this object, so it is skipped if it has nothing to report.
-	InRelease bool
-	FoundByID string // the ID by which it was found, if it was
+	Ref    object.Ref
+	Origin Origin
+	// ID is that of its release: the one by which it was found, or the deployment-id of its manifest. It may be empty.
+	ID string
 
 	// The rest comes from its manifest.
 
-	deploymentID string
-	hookID       string // the deployment-id of a hook, which is not waited for
-	frozen       bool   // its applier creates it, and never updates it
-	hook         bool   // whoever ran it may have deleted it
-	expires      bool   // it is deleted some time after it has finished
-	skip         string // why it is not judged
+	Manifest []byte // as JSON; nil for a Secret
+	frozen   bool   // its applier creates it, and never updates it
+	hook     bool   // whoever ran it may have deleted it, or may not have run it again
+	expires  bool   // it is deleted some time after it has finished
+	exempt   Reason // why nothing is asked of its status
 }
+
+// Origin is how a target was selected. One that was not Named is part of a whole, and is skipped if it has nothing to report.
+type Origin int
+
+// The origins.
+const (
+	Named Origin = iota
+	InManifest
+	FoundByID
+)
 
 const (
 	helmHookKey = "helm.sh/hook"
@@ -36,36 +45,42 @@ const (
 // TargetOf returns the target that a manifest describes. It has no name if the manifest needs one and has none.
 func TargetOf(ref object.Ref, d *object.Document) Target {
 	annotations := d.Metadata.Annotations
-	events := annotations[helmHookKey]
-	t := Target{Ref: ref, InRelease: true, hook: events != "" || annotations[argoHookKey] != ""}
-	if t.hook { // One that this release did not run again keeps its old ID.
-		t.hookID = annotations[stamp.DeploymentIDKey]
-	} else {
-		t.deploymentID = annotations[stamp.DeploymentIDKey]
-	}
-	t.frozen = applier.MarksOf(d.Metadata.Labels, annotations).Frozen
 	var spec struct {
 		TTL object.Raw `json:"ttlSecondsAfterFinished"`
 	}
 	d.Spec.Into(&spec)
-	t.expires = spec.TTL != nil
-
+	events := annotations[helmHookKey]
+	t := Target{
+		Ref: ref, Origin: InManifest, ID: annotations[stamp.DeploymentIDKey], expires: spec.TTL != nil,
+		hook: events != "" || annotations[argoHookKey] != "", frozen: applier.MarksOf(d.Metadata.Labels, annotations).Frozen,
+	}
+	if !isSecret(ref.Kind) {
+		t.Manifest = slices.Clone(d.JSON)
+	}
 	ignored := strings.TrimSpace(annotations[health.IgnoreKey])
 	switch {
 	case events != "" && !strings.Contains(events, "-install") && !strings.Contains(events, "-upgrade"):
-		t.skip = "it is a hook that no install or upgrade runs"
+		t.exempt = because(hookIsNotRun)
 	case t.hook && ref.Name == "":
-		t.Ref.Name, t.skip = d.Metadata.GenerateName, "it is a hook with no fixed name"
+		t.Ref.Name, t.exempt = d.Metadata.GenerateName, because(hookHasNoName)
 	case ignored != "":
-		t.skip = "it is plain data: " + ignored
+		t.exempt = because(markedAsPlainData, ignored)
 	}
 	return t
 }
 
-func (t Target) isSecret() bool { return t.Ref.Kind.Group == "" && t.Ref.Kind.Kind == "Secret" }
+// awaitedID returns the deployment-id that must arrive. A hook that this release did not run again keeps its old one.
+func (t *Target) awaitedID() string {
+	if t == nil || t.Origin != InManifest || t.hook {
+		return ""
+	}
+	return t.ID
+}
+
+func isSecret(kind object.Kind) bool { return kind.Group == "" && kind.Kind == "Secret" }
 
 // NoGeneration is why a built-in kind is left out of a release.
-const NoGeneration = "its kind reports no generation"
+const NoGeneration = string(reportsNoGeneration)
 
 // NeverReports tells a built-in kind, such as a Service or a Job, whose status names no generation by design.
 func NeverReports(kind object.Kind) bool {
@@ -75,22 +90,6 @@ func NeverReports(kind object.Kind) bool {
 
 // ReportsNothing is NeverReports for an object that has been read. Whether a Pod names a generation depends on the cluster.
 func ReportsNothing(kind object.Kind, o object.Object) bool {
-	return !kind.IsCustom() && !object.BuiltInSchema(kind.Resource()).Declared && freshness.Judge(o.Freshness, freshness.Terms{}).Observed == nil
-}
-
-// whySkipped says why the target is not judged whatever it holds, or is empty. Its judge is nil until its kind is found.
-func (t Target) whySkipped(j *health.Judge, goal Goal) string {
-	switch {
-	case t.skip != "" && (t.hook || !goal.Create):
-		return t.skip
-	case j == nil, !t.InRelease, goal.Create, goal.Address && MayHaveAddress(j.Kind()):
-		return ""
-	case !goal.asksOfStatus():
-		return needsNoAddress
-	case !goal.Ready && NeverReports(j.Kind()) && !goal.asksConditionsOf(j.Kind()):
-		return NoGeneration
-	case j.AllPlainData():
-		return "it is plain data"
-	}
-	return ""
+	return !kind.IsCustom() && !object.BuiltInSchema(kind.Resource()).Declared &&
+		freshness.Judge(o.Freshness, freshness.Terms{}).Observed == nil
 }

@@ -16,12 +16,12 @@ type outcome string
 
 const (
 	ready      outcome = "ready"
-	unverified outcome = "unverified" // its readiness is unknown, or may be about the spec before
+	unverified outcome = "unverified" // it looks right, and that cannot be proved
 	plainData  outcome = "plain-data"
 	suspended  outcome = "suspended"
 	superseded outcome = "superseded"
 	deleted    outcome = "deleted"
-	unreadable outcome = "unreadable" // the monitor could not read its kind when the grace period ended
+	unreadable outcome = "unreadable" // its status says nothing, or the monitor could not read its kind in the end
 	failed     outcome = "failed"
 	unobserved outcome = "unobserved" // still behind when the grace period ended
 	notReady   outcome = "not-ready"  // seen, but not ready by then
@@ -93,6 +93,8 @@ func (s *span) expire(now time.Time, grace time.Duration, readable bool) {
 		s.finish(unreadable, deadline)
 	case reached == release.Failed:
 		s.finish(failed, lastNews)
+	case reached == release.Undecidable:
+		s.finish(unreadable, lastNews)
 	case reached.Passes():
 		s.finish(unverified, cmp.Or(s.observed, lastNews))
 	case overdue && reached == release.NotReady:
