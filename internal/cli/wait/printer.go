@@ -9,6 +9,7 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/core/workload"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
@@ -45,7 +46,7 @@ func (p *printer) progress(report release.Report, elapsed time.Duration) {
 		return
 	}
 	for _, root := range waiting { // A crash loop goes round and round, so nothing is said twice.
-		isNewCause := root.Cause.IsNews && p.isNews(root.Cause.Failure+root.Cause.Of.String()+root.Cause.Text)
+		isNewCause := isWorthTelling(root.Cause) && p.isNews(root.Cause.Failure+root.Cause.Of.String()+root.Cause.Text)
 		if isNewReason := p.isNews(describe(root)); isNewReason || isNewCause {
 			p.line(p.Log, "waiting for "+describe(root))
 		}
@@ -56,6 +57,13 @@ func (p *printer) progress(report release.Report, elapsed time.Duration) {
 			}
 		}
 	}
+}
+
+// isWorthTelling keeps out of a log the steps that every pod goes through, unless one takes long.
+func isWorthTelling(c release.Cause) bool {
+	const long = 15 * time.Second
+	isRoutine := c.Depth == workload.Starting || c.Depth == workload.Leaving
+	return c.IsNews && (!isRoutine || c.For >= long || c.Failure != "")
 }
 
 func (p *printer) isNews(text string) bool {

@@ -3,6 +3,7 @@
 package content
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,7 +33,12 @@ func (d Difference) String() string {
 	return d.Path.String() + " differs"
 }
 
-// Compare returns the differences between a manifest and an object of a kind, both as JSON.
+// rank puts an image first, as that says the most, and labels last.
+func (d Difference) rank() int {
+	return slices.Index([]bool{d.Wanted != "", d.Path[0].name != "metadata", true}, true)
+}
+
+// Compare returns the differences between a manifest and an object of a kind, both as JSON. The most telling is first.
 func Compare(kind object.Kind, manifest, live []byte) []Difference {
 	wanted, found := decode(manifest), decode(live)
 	c := &comparison{builtIn: !kind.IsCustom(), managers: managersOf(live)}
@@ -190,5 +196,6 @@ func (c *comparison) differences() (differences []Difference) {
 			differences = append(differences, f.Difference)
 		}
 	}
+	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(a.rank(), b.rank()) })
 	return differences
 }

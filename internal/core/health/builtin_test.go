@@ -21,6 +21,7 @@ func TestBuiltInKindsAgreeWithKstatus(t *testing.T) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	counts := strings.Fields(`replicas readyReplicas availableReplicas updatedReplicas currentReplicas fullyLabeledReplicas
 		desiredNumberScheduled currentNumberScheduled updatedNumberScheduled numberAvailable numberReady`)
+	phases := map[string][]string{"Pod": {"Running", "Succeeded"}, "PersistentVolumeClaim": {"Bound", "Pending"}}
 	for _, name := range []string{"apps/Deployment", "apps/StatefulSet", "apps/DaemonSet", "/PersistentVolumeClaim", "/Pod"} {
 		group, kind, _ := strings.Cut(name, "/")
 		j, seen := builtIn(group, kind), map[readiness.Readiness]int{}
@@ -38,7 +39,7 @@ func TestBuiltInKindsAgreeWithKstatus(t *testing.T) {
 				"conditions":[{"type":%q,"status":%q},{"type":"Progressing","status":"True","reason":%q}]}}`,
 				strings.TrimPrefix(group+"/v1", "/"), kind, pick("", `"progressDeadlineSeconds":600,`),
 				pick("", `"updateStrategy":{"rollingUpdate":{"partition":1}},`),
-				status, pick("Bound", "Pending", "Running", "Succeeded"), pick("", "b"), pick("CrashLoopBackOff", "ContainerCreating"),
+				status, pick(append(phases[kind], "Running")...), pick("", "b"), pick("CrashLoopBackOff", "ContainerCreating"),
 				pick("Available", "Ready", "ReplicaFailure"), pick("True", "True", "False"), pick("NewReplicaSetAvailable", "ReplicaSetUpdated", "ProgressDeadlineExceeded"))
 			want := byKstatus(t, data)
 			o, err := j.Parse(data)

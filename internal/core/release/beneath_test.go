@@ -51,6 +51,9 @@ func TestTheCause(t *testing.T) {
 		"a volume": {
 			looks: once(web(0, waitingFor("ContainerCreating").told(warning("FailedMount", "no secret", 0)))), want: NotReady, cause: "FailedMount",
 		},
+		"a warning that stops nothing": {
+			looks: once(web(0, waitingFor("ContainerCreating").told(warning("MissingClusterDNS", "", 0)))), want: NotReady, never: "DNS",
+		},
 		"a claim":             {looks: once(database(unscheduled("unbound PersistentVolumeClaims").beside(claim))), want: NotReady, cause: "fast-ssd"},
 		"no room for it":      {looks: once(database(unscheduled("Insufficient cpu").beside(claim))), want: NotReady, cause: "Insufficient cpu"},
 		"a claim by itself":   {looks: once(claim), want: NotReady, cause: "fast-ssd"},

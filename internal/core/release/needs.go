@@ -113,19 +113,20 @@ func (n *Node) isUnready() bool {
 	return outcome == NotReady || outcome == Failed
 }
 
-// NeedsEvents returns the field selector of the Events that may tell more of a node, or "".
-func (g Goal) NeedsEvents(n *Node) string {
+// NeedsEvents returns the field selectors of the Events that may tell more of a node.
+func (g Goal) NeedsEvents(n *Node) []string {
 	kind := n.Ref.Kind
 	isGoneJob := kind.Is(workload.Jobs) && n.Answered && n.Snapshot == nil && g.of(n).Ready && g.Needs(n) != Nothing
 	switch {
 	case isGoneJob, kind.Is(workload.Claims) && n.isUnready():
-		return "involvedObject.kind=" + kind.Kind
-	case n.pod() != nil && !n.pod().NeedsEvents(), !g.NeedsChildren(n), n.Applier() != nil:
-		return ""
-	case n.pod() != nil, n.isUnready():
-		return "type=Warning"
+		return []string{"involvedObject.kind=" + kind.Kind}
+	case !g.NeedsChildren(n), n.Applier() != nil:
+	case n.pod() != nil:
+		return n.pod().NeedsEvents()
+	case n.isUnready():
+		return []string{workload.Warnings}
 	}
-	return ""
+	return nil
 }
 
 // NeedsRelated returns the objects, known by name, that may explain a node.

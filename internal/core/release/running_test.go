@@ -40,6 +40,9 @@ func TestOnePodMustKeepRunning(t *testing.T) {
 		"it had run for long":   {looks: once(web(1, runningFor(MinUptime, lastRun(1, time.Hour, 21*second)))), want: Done},
 		"that is long ago":      {looks: once(web(1, runningFor(MinUptime, lastRun(1, 12*minute, 11*minute)))), want: Done},
 		"its probe is failing":  {looks: once(web(1, probed.told(unhealthy(15*second)))), want: NotReady, cause: "Liveness probe failed"},
+		"it is being killed": {
+			looks: once(web(1, probed.told(unhealthy(30*second), warning("Killing", "", 30*second)))), want: NotReady, why: "liveness probe",
+		},
 		"its probe once failed": {looks: once(web(1, probed.told(unhealthy(30*second)))), want: Done},
 	})
 }

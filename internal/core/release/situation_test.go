@@ -144,7 +144,7 @@ func (r reading) read(n *Node, o thing) *Node {
 		n.Content = Comparison{Differences: n.Snapshot.Differences, Unconfirmed: o.unconfirmed}
 	}
 	for _, text := range o.events {
-		if event, _ := workload.ParseEvent(r.json("{" + text + "}")); r.goal.NeedsEvents(n) != "" {
+		if event, _ := workload.ParseEvent(r.json("{" + text + "}")); r.goal.NeedsEvents(n) != nil {
 			n.Events = append(n.Events, event)
 		}
 	}

@@ -55,6 +55,11 @@ func OfEvents(events []Event, since time.Time) Cause {
 	return Cause{}
 }
 
+// idleWarnings keep no pod from starting, or only repeat what its status says while that holds.
+var idleWarnings = []string{
+	"MissingClusterDNS", "DNSConfigForming", "FailedToRetrieveImagePullSecret", "FailedScheduling", "Failed", "BackOff",
+}
+
 // Cause returns what is amiss with a pod, given its Events, or the zero value.
 func (p *Pod) Cause(events []Event, now time.Time) Cause {
 	switch {
@@ -78,8 +83,8 @@ func (p *Pod) Cause(events []Event, now time.Time) Cause {
 		}
 	}
 	if !p.Ready || p.FailingProbe(events, now) != "" {
-		sinceScheduled := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.Reason == "FailedScheduling" })
-		causes = append(causes, OfEvents(sinceScheduled, p.LastStart()), Cause{Depth: Starting, Text: "it is " + string(p.phase) + ", and not ready"})
+		telling := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(idleWarnings, e.Reason) })
+		causes = append(causes, OfEvents(telling, p.LastStart()), Cause{Depth: Starting, Text: "it is " + string(p.phase) + ", and not ready"})
 	}
 	return slices.MaxFunc(append(causes, Cause{}), func(a, b Cause) int { return cmp.Compare(a.Depth, b.Depth) })
 }

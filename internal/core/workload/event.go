@@ -23,6 +23,14 @@ type Event struct {
 	fieldPath string
 }
 
+const killing = "Killing"
+
+// Field selectors of Events.
+const (
+	Warnings = "type=Warning"
+	Killings = "reason=" + killing
+)
+
 // Subject names the object of an Event, which may be gone.
 type Subject struct {
 	Kind string
@@ -76,9 +84,15 @@ func Newest(events []Event, fits func(Event) bool) (newest *Event) {
 func (c container) probeFailure(events []Event, since time.Time, probes ...string) *Event {
 	return Newest(events, func(e Event) bool {
 		probe, _, failed := strings.Cut(e.Message, " probe failed")
-		return failed && slices.Contains(probes, probe) && strings.HasSuffix(e.fieldPath, "{"+c.name+"}") && !e.Last.Before(since)
+		return failed && slices.Contains(probes, probe) && e.isAbout(c) && !e.Last.Before(since)
 	})
 }
+
+func (c container) isBeingKilled(events []Event) bool {
+	return slices.ContainsFunc(events, func(e Event) bool { return e.Reason == killing && e.isAbout(c) && e.Last.After(c.started) })
+}
+
+func (e Event) isAbout(c container) bool { return strings.HasSuffix(e.fieldPath, "{"+c.name+"}") }
 
 // EndOfJob returns the Event that tells how a Job ended, or nil if its last one does not. A failure is a Warning.
 func EndOfJob(events []Event) *Event {

@@ -175,8 +175,14 @@ func (p *Pod) LastStart() (last time.Time) {
 	return last
 }
 
-// NeedsEvents reports whether they can tell what its status does not.
-func (p *Pod) NeedsEvents() bool {
-	isProbed := func(c container) bool { return c.probeEvery > 0 }
-	return !p.IsOver() && (!p.Ready || slices.ContainsFunc(p.containers, isProbed))
+// NeedsEvents returns the field selectors of those that can tell what its status does not.
+func (p *Pod) NeedsEvents() []string {
+	switch {
+	case p.IsOver():
+	case !p.Ready:
+		return []string{Warnings}
+	case slices.ContainsFunc(p.containers, func(c container) bool { return c.probeEvery > 0 }):
+		return []string{Warnings, Killings}
+	}
+	return nil
 }

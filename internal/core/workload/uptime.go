@@ -47,12 +47,13 @@ func (c container) endedRecently(now time.Time) bool {
 	return c.previous != nil && now.Sub(c.previous.FinishedAt.Time) < recently
 }
 
-// FailingProbe returns the container whose liveness probe is failing, or "". Only an Event shows that before it is killed.
+// FailingProbe returns the container whose liveness probe is failing, or "". Only Events show that before it has ended,
+// and the probing stops while it is given its grace period.
 func (p *Pod) FailingProbe(events []Event, now time.Time) string {
 	for _, c := range p.containers {
 		failure := c.probeFailure(events, c.started, "Liveness")
-		// An Event's time is cut to the second.
-		if c.probeEvery > 0 && failure != nil && now.Sub(failure.Last) < 2*c.probeEvery+time.Second {
+		isRecent := failure != nil && now.Sub(failure.Last) < 2*c.probeEvery+time.Second // Its time is cut to the second.
+		if c.probeEvery > 0 && (isRecent || c.isBeingKilled(events)) {
 			return c.name
 		}
 	}

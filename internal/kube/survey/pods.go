@@ -120,17 +120,20 @@ func (p *pass) readRelated(ctx context.Context, nodes []*release.Node) (related 
 
 func (p *pass) readEvents(ctx context.Context, nodes []*release.Node) {
 	var queries []kube.Query
-	nodes = slices.DeleteFunc(nodes, func(n *release.Node) bool { return p.Goal.NeedsEvents(n) == "" })
+	var subjects []*release.Node
 	for _, n := range nodes {
-		namespace := cmp.Or(n.Ref.Namespace, "default") // where the Events of cluster-scoped objects are
-		queries = append(queries, kube.Query{Kind: workload.Events, Key: object.Key{Namespace: namespace}, Fields: p.Goal.NeedsEvents(n)})
+		namespace := object.Key{Namespace: cmp.Or(n.Ref.Namespace, "default")} // where the Events of cluster-scoped objects are
+		for _, selector := range p.Goal.NeedsEvents(n) {
+			queries = append(queries, kube.Query{Kind: workload.Events, Key: namespace, Fields: selector})
+			subjects = append(subjects, n)
+		}
 	}
 	bySubject := map[*kube.Listing[workload.Event]]map[workload.Subject][]workload.Event{}
 	for i, listing := range p.events.Read(ctx, queries) {
 		if bySubject[listing] == nil {
 			bySubject[listing] = groupBy(listing, func(e workload.Event) workload.Subject { return e.About })
 		}
-		n := nodes[i]
+		n := subjects[i]
 		p.note(n, workload.Events, problemOf(listing))
 		for _, e := range bySubject[listing][workload.Subject{Kind: n.Ref.Kind.Kind, Key: n.Ref.Key}] {
 			if n.Snapshot == nil || e.UID == n.Snapshot.UID { // A StatefulSet's pods share their names.

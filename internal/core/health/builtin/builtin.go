@@ -112,7 +112,7 @@ func (o *builtIn) byCounts(wanted int, counts ...count) readiness.Result {
 	result := saying(readiness.Ready, count{wanted, "ready"}.of(wanted))
 	if i := slices.IndexFunc(counts, func(c count) bool { return c.pods < wanted }); i >= 0 {
 		result = saying(readiness.NotReady, counts[i].of(wanted))
-	} else if o.status.Replicas > wanted {
+	} else if o.status.Replicas > wanted && o.Kind != "DaemonSet" {
 		result = saying(readiness.NotReady, fmt.Sprintf("it still has %d pods, and wants %d", o.status.Replicas, wanted))
 	}
 	if refusal := o.condition("ReplicaFailure"); refusal.Status == "True" && result.Readiness == readiness.NotReady {
@@ -123,7 +123,8 @@ func (o *builtIn) byCounts(wanted int, counts ...count) readiness.Result {
 
 func (o *builtIn) deployment() readiness.Result {
 	s, wanted, progress := o.status, o.spec.Replicas, o.condition("Progressing")
-	result := o.byCounts(wanted, count{s.Replicas, "made"}, count{s.Updated, "updated"}, count{s.Available, "available"}, count{s.Ready, "ready"})
+	result := o.byCounts(wanted,
+		count{s.Updated, "updated"}, count{s.Available, "available"}, count{s.Ready, "ready"}, count{s.Replicas, "made"})
 	if old := s.Replicas - s.Updated; old > 0 && s.Updated >= wanted && !o.has("ReplicaFailure") {
 		result.Message = fmt.Sprintf("its new pods have not replaced the old ones: %d new, %d old, %d available", s.Updated, old, s.Available)
 	}
