@@ -12,7 +12,6 @@ import (
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
-	"genstamp.io/genstamp/internal/text/jsonscan"
 )
 
 // digests holds a digest of each annotation's value, as one value can be a whole manifest.
@@ -48,7 +47,7 @@ func summarize(data []byte) (*summary, error) {
 		hasSpec: doc.Spec != nil, labels: meta.Labels, annotations: digest(meta.Annotations), podAnnotations: podAnnotations(doc.Spec),
 	}
 	o.Key, o.specFields = meta.Key, digestOfNames(doc.Spec)
-	o.specManagers = stamp.Read(jsonscan.NewReader(data)).SpecManagers()
+	o.specManagers = stamp.Parse(data).SpecManagers()
 	o.owners = meta.OwnerUIDs()
 	o.annotations.dropDeclared(doc.Spec)
 	return o, nil
@@ -81,8 +80,10 @@ func (o *summary) holdsKeys() bool {
 }
 
 func digestOfNames(spec object.Raw) (sum uint64) {
-	for name := range jsonscan.NewReader(spec).Members() {
-		sum += xxhash.Sum64(name)
+	var members map[string]object.Raw
+	spec.Into(&members)
+	for name := range members {
+		sum += xxhash.Sum64String(name)
 	}
 	return sum
 }

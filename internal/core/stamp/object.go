@@ -38,6 +38,9 @@ func Read(r *jsonscan.Reader) *Object {
 	return o
 }
 
+// Parse is Read for a whole text that is known to be sound.
+func Parse(data []byte) *Object { return Read(jsonscan.NewReader(data)) }
+
 func (o *Object) read(r *jsonscan.Reader) {
 	var spec []jsonscan.Member
 	for name := range r.Members() {

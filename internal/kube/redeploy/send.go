@@ -12,7 +12,6 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -71,26 +70,24 @@ type reply struct {
 
 func readReply(data []byte, cfg *config.Config, kind object.Kind, before object.Object, id string) (r reply, err error) {
 	r.Object, err = object.Parse(data)
-	r.Treatment = cfg.StampSettingsOf(kind.Resource()).TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
+	r.Treatment = cfg.StampSettingsOf(kind.Resource()).TreatmentOf(stamp.Parse(data))
 	quotedID, _ := json.Marshal(id)
 	count := func(text []byte) {
 		r.traces += bytes.Count(text, []byte(stamp.RedeployKey)) + bytes.Count(text, quotedID[1:len(quotedID)-1])
 	}
 	mirrored := false
-	members := jsonscan.NewReader(data)
-	for name := range members.Members() {
-		switch string(name) {
+	var members, metadata map[string]object.Raw
+	object.Raw(data).Into(&members)
+	for name, value := range members {
+		switch name {
 		case "apiVersion", "kind", "status", stamp.BumpField:
 		case "metadata":
-			for name := range members.Members() {
-				if string(name) == "labels" || string(name) == "annotations" {
-					count(members.Raw())
-				}
-			}
+			value.Into(&metadata)
+			count(metadata["labels"])
+			count(metadata["annotations"])
 		default:
-			desired := members.Raw()
-			count(desired)
-			mirrored = mirrored || bytes.Contains(desired, quotedID[1:])
+			count(value)
+			mirrored = mirrored || bytes.Contains(value, quotedID[1:])
 		}
 	}
 	// Without the configuration, only the webhook's answer shows a stamped kind: a new ID, or an owned object's bump.

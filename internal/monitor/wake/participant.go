@@ -10,7 +10,6 @@ import (
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/internal/text/jsonscan"
 	"genstamp.io/genstamp/pkg/config"
 )
 
@@ -47,16 +46,16 @@ func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]
 		if o.Object, err = base(data); err != nil || len(rules) == 0 {
 			return o, err
 		}
-		o.Treatment = settings.TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
+		o.Treatment = settings.TreatmentOf(stamp.Parse(data))
 		if o.Treatment == stamp.Stamped { // A record from before is never brought up to date, and would cause a wake at each start.
-			for _, found := range namesAt(jsonscan.NewReader(data), []string{"metadata", "annotations", RecordKey}) {
+			for _, found := range namesAt(data, []string{"metadata", "annotations", RecordKey}) {
 				o.record = parseRecord(found.Name)
 			}
 		}
 		for _, rule := range rules {
 			keys := []object.Key{o.Key}
 			if rule.By != "name" {
-				keys = namesAt(jsonscan.NewReader(data), strings.Split(rule.By, "."))
+				keys = namesAt(data, strings.Split(rule.By, "."))
 			}
 			for _, key := range keys {
 				key.Namespace = cmp.Or(key.Namespace, o.Namespace)
@@ -69,25 +68,26 @@ func Parser(cfg *config.Config, resource string, base kube.Parser[object.Object]
 
 // namesAt returns the strings at a path, through any lists on the way. A field called name takes
 // the namespace beside it, as in an object reference. Whatever has another shape names nothing.
-func namesAt(r *jsonscan.Reader, path []string) (keys []object.Key) {
+func namesAt(value object.Raw, path []string) (keys []object.Key) {
 	switch {
-	case r.Peek() == jsontext.KindBeginArray:
-		for range r.Elements() {
-			keys = append(keys, namesAt(r, path)...)
+	case jsontext.Value(value).Kind() == jsontext.KindBeginArray:
+		var entries []object.Raw
+		value.Into(&entries)
+		for _, entry := range entries {
+			keys = append(keys, namesAt(entry, path)...)
 		}
 	case len(path) == 0:
-		if name := r.Text(); name != "" {
+		var name string
+		if value.Into(&name); name != "" {
 			keys = append(keys, object.Key{Name: name})
 		}
 	default:
-		namespace := ""
-		for member := range r.Members() {
-			if string(member) == path[0] {
-				keys = namesAt(r, path[1:])
-			} else if string(member) == "namespace" && len(path) == 1 && path[0] == "name" {
-				namespace = r.Text()
-			}
+		var members map[string]object.Raw
+		var namespace string
+		if value.Into(&members); len(path) == 1 && path[0] == "name" {
+			members["namespace"].Into(&namespace)
 		}
+		keys = namesAt(members[path[0]], path[1:])
 		for i := range keys {
 			keys[i].Namespace = cmp.Or(keys[i].Namespace, namespace)
 		}
