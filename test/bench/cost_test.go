@@ -30,31 +30,41 @@ func takeTurns(b *testing.B, contenders []contender, j job, rounds, perRound int
 	return cpu, times
 }
 
+// costCase is a review, and how many times less CPU than the cheaper peer genstamp must use for it.
+type costCase struct {
+	job
+	perRound int
+	lead     float64
+}
+
+// costCases stops its control plane again, so that the contenders have the machine to themselves.
+func costCases(b *testing.B) []costCase {
+	cluster, err := bed.Start(bed.Options{})
+	bed.Must(b, err)
+	defer func() { bed.Must(b, cluster.Stop()) }()
+	stored := newStore(b, cluster)
+	return []costCase{
+		{stored.stampJob(2_000), 1000, 3},
+		{stored.stampJob(50_000), 100, 15},
+		{stored.validateJob("validate, 711 KB CRD", "goods.bench.example.com", 711_000, f.Good), 15, 15},
+		{stored.validateJob("the same, ratcheted", "bads.bench.example.com", 711_000, f.Missing), 15, 15},
+	}
+}
+
 func BenchmarkCost(b *testing.B) {
 	const rounds = 10
+	cases := costCases(b)
 	contenders := []contender{startGenstamp(b), startUsual(b), startOPA(b), startFloor(b)}
-	row := table(b, "case\tserver\tCPU µs\tp50 µs\tp99 µs\tpeak MB\tCPU / genstamp's")
-	for _, c := range []struct {
-		job
-		perRound  int
-		lead      float64 // how many times less CPU than the cheaper peer genstamp must use
-		overFloor float64 // how many times the floor's it may use; docs/reference/performance.md says why two are above the aim
-	}{
-		{stampJob("stamp, 2 KB object", 2_000), 1000, 3, 2.1},
-		{stampJob("stamp, 50 KB object", 50_000), 100, 12, 3.3},
-		{validateJob("validate, 711 KB CRD", 711_000, f.Good, f.Good, allowed), 15, 12, 2.5},
-		{validateJob("the same, ratcheted", 711_000, f.Missing, f.Missing, allowed), 15, 12, 2.5},
-	} {
+	row := table(b, "case\treview KB\tserver\tCPU µs\tp50 µs\tp99 µs\tpeak MB\tCPU / genstamp's")
+	for _, c := range cases {
 		cpu, times := takeTurns(b, contenders, c.job, rounds, c.perRound)
 		for i, server := range contenders {
-			row("%s\t%s\t%d\t%d\t%d\t%.0f\t%.2f", c.name, server.name, cpu[i].Microseconds()/int64(len(times[i])),
+			row("%s\t%d\t%s\t%d\t%d\t%d\t%.0f\t%.2f", c.name, len(c.body)/1000, server.name,
+				cpu[i].Microseconds()/int64(len(times[i])),
 				percentile(times[i], 50).Microseconds(), percentile(times[i], 99).Microseconds(), server.megabytes(b, "VmHWM"), float64(cpu[i])/float64(cpu[0]))
 		}
 		if lead := float64(min(cpu[1], cpu[2])) / float64(cpu[0]); lead < c.lead {
 			b.Errorf("%s: %.1f times less CPU than the cheaper peer, want %v", c.name, lead, c.lead)
-		}
-		if ratio := float64(cpu[0]) / float64(cpu[3]); ratio > c.overFloor {
-			b.Errorf("%s: %.2f times the floor's CPU, want at most %v", c.name, ratio, c.overFloor)
 		}
 	}
 

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,15 +11,13 @@ import (
 
 // BenchmarkHistory compares a webhook that keeps the history with one that does not, on objects whose history is full.
 func BenchmarkHistory(b *testing.B) {
-	const length, rounds, limit = 5, 30, 1.15
-	const entry = `{"id":"3b1f2c9e-6d54-5a07-9c1e-2f8a7b6c5d4e","generation":7,"deployedBy":"system:serviceaccount:ci:deployer"}`
-	full := "[" + strings.Join(slices.Repeat([]string{entry}, length), ",") + "]"
+	const rounds, limit = 30, 1.15
 	off, on := startGenstampWith(b, "--set=config.stamp.history=0"), startGenstamp(b)
 
 	row := table(b, "case\tCPU µs, off\tCPU µs, on\ton / off")
 	for _, c := range []struct{ bytes, perRound int }{{2_000, 500}, {50_000, 100}} {
 		withHistory := func(revision int) *unstructured.Unstructured {
-			return f.Annotated(widget(c.bytes, revision), f.HistoryKey, full)
+			return f.Annotated(widget(c.bytes, revision), f.HistoryKey, fullHistory)
 		}
 		j := job{name: fmt.Sprint(c.bytes/1000, " KB object"), body: review(withHistory(2), withHistory(1)), answer: patched}
 		cpu, _ := takeTurns(b, []contender{off, on}, j, rounds, c.perRound)

@@ -71,7 +71,6 @@ func BenchmarkLatency(b *testing.B) {
 				return err
 			}
 		})
-		// The aim is 1 ms. docs/reference/performance.md says why it is missed.
 		if over := added["genstamp"] - added["native"]; c.bytes == 2_000 && over > 2*time.Millisecond {
 			b.Errorf("a small write takes %s longer than under the native policy", over)
 		}

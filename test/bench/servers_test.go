@@ -42,7 +42,7 @@ func chartMemoryLimit(b *testing.B) int64 {
 	return values.Resources.Limits.Memory.Value()
 }
 
-// startGenstamp runs the webhook as the chart does: its config, its environment, logs and metrics on.
+// startGenstamp runs the webhook as the README's install does: its config, its environment, logs and metrics on.
 func startGenstamp(b *testing.B) contender { return startGenstampWith(b) }
 
 func startGenstampWith(b *testing.B, helmFlags ...string) contender {
