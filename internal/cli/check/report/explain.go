@@ -31,11 +31,10 @@ func Explain(w io.Writer, rule *crdpolicy.Rule) error {
 
 // RulesMarkdown returns the part of docs/reference/rules.md that is generated: all that stands between its marker lines.
 func RulesMarkdown() string {
-	var table, sections strings.Builder
+	var table strings.Builder
 	for _, rule := range crdpolicy.Rules {
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", rule.ID, rule.Default, rule.Summary)
-		fmt.Fprintf(&sections, "### %s\n\n%s\n\n%s In the entry of `spec.versions`:\n\n```yaml\n%s\n```\n\nWith kubebuilder:\n\n```go\n%s\n```\n\n",
-			rule.ID, rule.Why, rule.Fix.Advice, rule.Fix.YAML, rule.Fix.Kubebuilder)
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", rule.ID, rule.Default, rule.Summary, rule.Why)
 	}
-	return fmt.Sprintf("\n| Rule | Default | Broken when |\n|---|---|---|\n%s\n%s\n\n%s", &table, crdpolicy.ControllerDuty, &sections)
+	return fmt.Sprintf("\n| Rule | Default | Broken when | Why it matters |\n|---|---|---|---|\n%s\n%s\n\n",
+		&table, crdpolicy.ControllerDuty)
 }
