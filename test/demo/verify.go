@@ -16,5 +16,5 @@ func catchAnEarlyReport(s *story) {
 	report := s.run(1, `cd test/verify/testdata && genstamp verify -f config/samples/database.yaml --crds config/crd/bases \
     --patch '{"spec":{"version":"17"}}' --bad-patch '{"spec":{"version":"0"}}' --needs config/samples/secret.yaml \
     -- operator is-ready-at-once`)
-	s.expect(strings.Contains(report, "FAIL  not-early") && strings.Contains(report, "10 passed, 1 failed"), "not-early to fail, and nothing else")
+	s.expect(strings.Contains(report, "FAIL  not-early") && strings.Contains(report, "11 passed, 1 failed"), "not-early to fail, and nothing else")
 }

@@ -56,7 +56,7 @@ func TestInACluster(t *testing.T) {
 	whole := func(habits string, want outcome) func(*testing.T, string) {
 		return func(t *testing.T, namespace string) {
 			c.runOperator(t, namespace, habits)
-			want.skips = append(want.skips, "observes-failure")
+			want.skips = append(want.skips, "observes-failure", restart)
 			want.check(t, run(t, c.verify("-n", namespace, "-f", database, "--needs", secret, "--patch", "@"+upgrade, "-o", "json"), nil))
 			if left := c.left(t, namespace); left != "" {
 				t.Errorf("left behind: %s", left)

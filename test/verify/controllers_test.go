@@ -9,6 +9,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"genstamp.io/genstamp/test/bed"
 )
@@ -18,19 +21,16 @@ type controller struct {
 	habits      string
 	sample, crd string // optional
 	hasWebhooks bool
-	secretFlag  string // optional: another than --needs
+	secretFlag  string   // optional: another than --needs
+	flags       []string // optional: more of them
 	outcome
 }
 
 func (c controller) command(t testing.TB) *exec.Cmd {
-	timeout := "1m"
-	if c.fails != "" { // Many faults show only when it has passed.
-		timeout = "20s"
-	}
-	args := []string{
+	args := append([]string{
 		"-f", cmp.Or(c.sample, database), "--crds", cmp.Or(c.crd, crds), cmp.Or(c.secretFlag, "--needs"), secret,
-		"--patch", upgrade, "--bad-patch", `{"spec":{"version":"0"}}`, "--timeout", timeout, "-o", "json",
-	}
+		"--patch", upgrade, "--bad-patch", `{"spec":{"version":"0"}}`, "-o", "json",
+	}, c.flags...)
 	command := []string{"--", operator}
 	if c.hasWebhooks {
 		port, err := bed.FreePort()
@@ -43,11 +43,11 @@ func (c controller) command(t testing.TB) *exec.Cmd {
 
 var honest = map[string]controller{
 	"watches what it owns": {
-		habits:  "finalizes elects-leader migrates",
-		outcome: outcome{says: []string{"came back unasked", `"enabled": true`}},
+		habits:  "finalizes elects-leader migrates makes-random-things",
+		outcome: outcome{says: []string{"came back unasked", `"enabled": true`, "the same end after each of 5 restarts"}},
 	},
 	"is slow, polls and has a heartbeat": {
-		habits:  "is-slow polls hashes-spec-and-id owns-StatefulSet",
+		habits:  "is-slow starts-slowly polls hashes-spec-and-id owns-StatefulSet inspects-pods",
 		outcome: outcome{says: []string{"service/orders came back after a redeploy"}},
 	},
 	"is cluster-scoped, above another kind": {
@@ -56,7 +56,9 @@ var honest = map[string]controller{
 	},
 }
 
-var needGenerations = []string{"observes-change", "observes-redeploy", "observes-failure", "not-early"}
+const restart = "survives-restart"
+
+var needGenerations = []string{"observes-change", "observes-redeploy", "observes-failure"}
 
 // faulty has one controller for each check.
 var faulty = map[string]controller{
@@ -70,11 +72,11 @@ var faulty = map[string]controller{
 	},
 	"loses changes that come quickly": {
 		habits:  "throttles",
-		outcome: outcome{"observes-change", nil, []string{"after a burst of changes, the status stayed behind"}},
+		outcome: outcome{"observes-change", []string{restart}, []string{"after a burst of changes, the status stayed behind"}},
 	},
 	"milo skips a write that changes no condition": {
 		habits:  "skips-same-conditions",
-		outcome: outcome{"observes-redeploy", []string{"observes-change?"}, []string{"after a redeploy, the status stayed behind"}},
+		outcome: outcome{"observes-redeploy", []string{"observes-change?", restart}, []string{"after a redeploy, the status stayed behind"}},
 	},
 	"returns an error before its status": {
 		habits:  "hides-failure",
@@ -106,7 +108,17 @@ var faulty = map[string]controller{
 	},
 	"EMQX locks the object": {
 		habits: "mirrors-annotations", hasWebhooks: true,
-		outcome: outcome{"keeps-annotations", []string{"observes-redeploy", "redeploy-is-harmless"}, []string{"spec.volumeAnnotations cannot change"}},
+		outcome: outcome{"keeps-annotations", []string{"observes-redeploy", "redeploy-is-harmless", restart}, []string{"spec.volumeAnnotations cannot change"}},
+	},
+	"records its work before doing it": {
+		habits: "records-work-first",
+		outcome: outcome{restart, nil, []string{
+			"it was killed after it updated database/orders", "image = db:16, where an undisturbed run has db:17",
+		}},
+	},
+	"acts only on changes that it sees happen": {
+		habits:  "acts-only-on-events",
+		outcome: outcome{restart, nil, []string{"it was killed before its first write"}},
 	},
 }
 
@@ -114,36 +126,73 @@ var faulty = map[string]controller{
 var variants = map[string]controller{
 	"owns nothing, behind webhooks that forbid a downgrade": {
 		habits: "owns-nothing", hasWebhooks: true,
-		outcome: outcome{"", []string{"not-early", "repairs"}, []string{"No burst was tried"}},
+		outcome: outcome{"", []string{"not-early", "repairs", restart}, []string{"No burst was tried"}},
 	},
 	"writes no status until its pods answer, and has no field": {
 		habits: "waits-for-pods", secretFlag: "--with", crd: "testdata/free-form-crd.yaml",
-		outcome: outcome{"schema", append(needGenerations, "observes-create", "watches-dependency"), nil},
+		outcome: outcome{"schema", append(needGenerations, "observes-create", "watches-dependency", "not-early"), nil},
 	},
-	"refuses a downgrade in its controller": {habits: "refuses-downgrades"},
+	"calls into its pods, and writes no status until they answer": {
+		habits: "calls-its-pods owns-StatefulSet", secretFlag: "--with",
+		outcome: outcome{"", append(needGenerations, "observes-create", "watches-dependency", "not-early", "repairs?", restart+"?"), []string{
+			"try it in a cluster, with --context", "The operator's last error: ", "does not have a host assigned",
+		}},
+	},
+	"refuses a downgrade in its controller": {
+		habits:  "refuses-downgrades",
+		outcome: outcome{"", []string{restart}, []string{"in both directions"}},
+	},
 	"swallows a failure after saying that it is at work": {
 		habits:  "says-it-is-at-work is-slow swallows-failure",
 		outcome: outcome{"observes-failure", nil, []string{"the status still says ready"}},
 	},
 	"counts old pods as ready": {
 		habits:  "counts-old-pods",
-		outcome: outcome{"not-early", nil, []string{"it was ready at generation 2 while deployment/orders had not rolled out"}},
+		outcome: outcome{"not-early", nil, []string{"it was ready at generation 2 while deployment/orders had not rolled out, and still had pods of the old revision", "; Ready=True (Available)"}},
 	},
 }
 
 func TestControllers(t *testing.T) {
 	t.Parallel()
-	all := maps.Clone(honest)
-	maps.Copy(all, faulty)
+	all := maps.Clone(faulty)
 	maps.Copy(all, variants)
+	for name, c := range all {
+		if c.fails != restart && !slices.Contains(c.skips, restart) { // Restarts cost the most. BenchmarkVerify has them all.
+			c.flags, c.skips = []string{"--skip", restart}, append(slices.Clone(c.skips), restart)
+			all[name] = c
+		}
+	}
+	maps.Copy(all, honest)
 	together(t, all, func(t *testing.T, c controller) { c.check(t, run(t, c.command(t), nil)) })
 }
 
-// BenchmarkVerify times a whole run on an honest controller, with every check decided.
+// BenchmarkVerify times whole runs with the default timeout and every check: of an honest controller, and of each faulty one.
 func BenchmarkVerify(b *testing.B) {
-	c := honest["watches what it owns"]
+	timeRun := func(name string, c controller) time.Duration {
+		var started time.Time // not while it waits for its turn
+		result := run(b, c.command(b), func(string) { started = cmp.Or(started, time.Now()) })
+		took := time.Since(started)
+		c.check(b, result)
+		fmt.Printf("%4.0f s  %s\n", took.Seconds(), name)
+		return took
+	}
 	for b.Loop() {
-		c.check(b, run(b, c.command(b), nil))
+		b.ReportMetric(timeRun("honest", honest["watches what it owns"]).Seconds(), "honest-s")
+		var slowest time.Duration
+		var mu sync.Mutex
+		var runs errgroup.Group
+		runs.SetLimit(4) // They mostly wait, so a few do not slow each other.
+		for name, c := range faulty {
+			runs.Go(func() error {
+				took := timeRun(name, c)
+				mu.Lock()
+				defer mu.Unlock()
+				slowest = max(slowest, took)
+				return nil
+			})
+		}
+		bed.Must(b, runs.Wait())
+		b.ReportMetric(slowest.Seconds(), "slowest-fault-s")
 	}
 }
 
@@ -168,7 +217,7 @@ func BenchmarkVerifyFalseAlarms(b *testing.B) {
 	b.ReportMetric(float64(passed), "passed")
 }
 
-// BenchmarkVerifySlowStart passes an operator that takes a minute to start, with the default timeout.
+// BenchmarkVerifySlowStart passes an operator that takes a minute for each start, with the default timeout.
 func BenchmarkVerifySlowStart(b *testing.B) {
 	for b.Loop() {
 		script := "sleep 60; " + operator

@@ -27,12 +27,12 @@ func TestEndings(t *testing.T) {
 		"Ctrl-C": {underShell("trap '' TERM; " + operator), "applies --patch", 2, []string{"interrupted"}},
 		"the operator crashes": {
 			append([]string{"--bad-patch", `[{"op":"replace","path":"/spec/version","value":"0"}]`, "--skip",
-				"observes-change,observes-redeploy,not-early,repairs,keeps-annotations,redeploy-is-harmless,rests"}, underShell(operator+" crashes")...),
+				"observes-change,observes-redeploy,not-early,repairs,keeps-annotations,redeploy-is-harmless,rests,survives-restart"}, underShell(operator+" crashes")...),
 			"", 2, []string{"the command ended with exit status 2", "panic: no such version"},
 		},
 		"nothing answers": {
 			append([]string{"--timeout", "3s", "-o", "junit"}, underShell(`echo "server: ${KUBERNETES_SERVICE_HOST:-none}"; sh -c 'sleep 600; :'`)...),
-			"", 1, []string{"server: none", `<failure message="nothing touched the sample in 3s`, `tests="11" failures="1" skipped="9"`},
+			"", 1, []string{"server: none", `<failure message="nothing touched the sample`, `tests="12" failures="1" skipped="10"`},
 		},
 		"the command ends, and its log is a pipe": {
 			[]string{"--log", "/dev/stderr", "--", "sh", "-c", "echo boom; exit 3"}, "", 2, []string{"boom", "exit status 3"},
@@ -54,6 +54,23 @@ func TestEndings(t *testing.T) {
 		}
 		bed.Eventually(t, func() error { return noProcessNames(temp) })
 	})
+}
+
+func TestNoProcessOutlivesAKilledVerify(t *testing.T) {
+	t.Parallel()
+	cmd := verify(t, "-f", database, "--crds", crds, "--", "sh", "-c", operator+` "$TMPDIR" & wait`)
+	temp := t.TempDir()
+	cmd.Env = append(cmd.Env, "TMPDIR="+temp)
+	result := run(t, cmd, func(line string) {
+		if strings.Contains(line, "creates the sample") {
+			if noProcessNames(temp) == nil {
+				t.Error("no process names the folder, so this test would show nothing")
+			}
+			bed.Must(t, cmd.Process.Kill())
+		}
+	})
+	expect(t, result, -1)
+	bed.Eventually(t, func() error { return noProcessNames(temp) })
 }
 
 func interruptAt(t *testing.T, cmd *exec.Cmd, progress string, times int) func(string) {

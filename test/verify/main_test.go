@@ -110,14 +110,16 @@ func (want outcome) check(t testing.TB, result bed.Result) {
 	exitCode := 0
 	if want.fails != "" {
 		exitCode = 1
+	} else if slices.Contains(want.skips, "observes-change") || slices.Contains(want.skips, "observes-redeploy") {
+		exitCode = 2
 	}
 	expect(t, result, exitCode, want.says...)
 	var report struct {
 		Checks []struct{ ID, Result, Message string }
 	}
 	bed.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
-	if len(report.Checks) != 11 {
-		t.Errorf("%d checks, want 11", len(report.Checks))
+	if len(report.Checks) != 12 {
+		t.Errorf("%d checks, want 12", len(report.Checks))
 	}
 	for _, check := range report.Checks {
 		wanted := "pass"

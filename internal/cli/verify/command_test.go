@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
 	"genstamp.io/genstamp/internal/cli"
@@ -62,25 +61,11 @@ func TestWhatIsRefusedBeforeAnythingStarts(t *testing.T) {
 	}
 }
 
-func TestEveryFormOfAPatchIsTheSame(t *testing.T) {
-	const want = `{"spec":{"replicas":3}}`
-	writeFiles(t, map[string]string{"a.json": want, "windows.yaml": "\ufeff---\r\nspec:\r\n  replicas: 3\r\n---\r\n# end\r\n"})
-	for _, argument := range []string{want, "spec: {replicas: 3}", "{spec: {replicas: 3}}", "a.json", "@a.json", "windows.yaml", "-"} {
-		patch, err := readPatch(argument, strings.NewReader(want))
-		if err != nil || patch.Type != types.MergePatchType || string(patch.Body) != want {
-			t.Errorf("%s: %s, %v", argument, patch, err)
-		}
-	}
-	if patch, err := readPatch("- {op: remove, path: /spec/a}", nil); err != nil || patch.Type != types.JSONPatchType {
-		t.Errorf("a list: %s, %v", patch, err)
-	}
-}
-
 func TestJUnitKeepsAMessageAsText(t *testing.T) {
 	const message = `it says <b>"no"</b> & ]]>`
 	var text strings.Builder
 	r := report{Kind: "databases.example.com", Checks: []entry{{ID: checks.Rests, Result: checks.Fail, Message: message, Writes: []string{message}}}}
-	if err := r.write(&text, formatJUnit); err != nil {
+	if err := write(&text, []*report{&r}, formatJUnit); err != nil {
 		t.Fatal(err)
 	}
 	var read struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/output"
@@ -27,16 +26,11 @@ func Explain(w io.Writer, c *checks.Check) error {
 	return err
 }
 
-// codeInText finds the flags, fields and commands in a check's texts.
-var codeInText = regexp.MustCompile(`--[a-z-]+|genstamp (check|explain RULE)|genstamp\.io/[a-z-]*|\b(status|metadata|meta)\.[A-Za-z]+`)
-
 // ChecksMarkdown returns the generated part of the reference of the checks.
 func ChecksMarkdown() string {
-	var table, sections strings.Builder
-	code := func(text string) string { return codeInText.ReplaceAllString(text, "`$0`") }
+	var table strings.Builder
 	for _, c := range checks.All {
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", c.ID, c.FailsWhen, cmp.Or(c.Incident, "-"))
-		fmt.Fprintf(&sections, "### %s\n\n%s\n\n- **How it is tried.** %s\n- **The fix.** %s\n\n", c.ID, code(c.Why), code(c.How), code(c.Fix))
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", c.ID, c.FailsWhen, cmp.Or(c.Incident, "-"))
 	}
-	return fmt.Sprintf("\n| Check | Fails when | Seen in |\n|---|---|---|\n%s\n%s", &table, &sections)
+	return fmt.Sprintf("\n| Check | Fails when | Seen in |\n|---|---|---|\n%s\n", &table)
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -24,6 +25,7 @@ var formats = []string{formatText, formatJSON, formatJUnit}
 // report is what -o json prints. Its texts are safe to print.
 type report struct {
 	Kind     string    `json:"kind"`
+	Sample   string    `json:"sample"` // its file
 	Checks   []entry   `json:"checks"`
 	Override *override `json:"override,omitempty"`
 
@@ -45,8 +47,8 @@ type override struct {
 	GenerationBump *bool    `json:"generationBump,omitempty"`
 }
 
-func newReport(run *record.Run) *report {
-	r := &report{Kind: run.Kind.Resource()}
+func newReport(run *record.Run, sample string) *report {
+	r := &report{Kind: run.Kind.Resource(), Sample: safetext.Line(sample), webhooksUntried: run.WebhooksUntried}
 	for _, check := range checks.All {
 		finding := check.Judge(run)
 		e := entry{ID: check.ID, Result: finding.Result, Message: safetext.Line(finding.Message)}
@@ -73,14 +75,19 @@ func (r *report) count(result checks.Result) (n int) {
 	return n
 }
 
-func (r *report) write(w io.Writer, format string) error {
-	switch format {
-	case formatJSON:
-		return output.JSON(w, r)
-	case formatJUnit:
-		return r.writeJUnit(w)
+// write prints a report for each sample. In JSON, each is a document of its own.
+func write(w io.Writer, reports []*report, format string) (err error) {
+	if format == formatJUnit && len(reports) > 0 {
+		return writeJUnit(w, reports)
 	}
-	_, err := io.WriteString(w, r.text())
+	for i, r := range reports {
+		if format == formatJSON {
+			err = errors.Join(err, output.JSON(w, r))
+			continue
+		}
+		_, failed := io.WriteString(w, strings.Repeat("\n", min(i, 1))+r.text())
+		err = errors.Join(err, failed)
+	}
 	return err
 }
 
@@ -93,12 +100,15 @@ func (r *report) text() string {
 		}
 		fmt.Fprintf(&text, "%s  %-20s  %s\n", result, e.ID, e.Message)
 	}
+	explained := map[string]bool{} // Skips with one message have one cause.
 	for _, e := range r.Checks {
-		if e.Result == checks.Fail {
-			fmt.Fprintf(&text, "\n%s: %s\n%s\n", e.ID, e.Message, e.details())
+		if e.Result == checks.Fail || len(e.Writes) > 0 && !explained[e.Message] {
+			fmt.Fprintf(&text, "\n%s: %s\n%s", e.ID, e.Message, e.details())
+			explained[e.Message] = true
 		}
 	}
-	fmt.Fprintf(&text, "\n%s: %d passed, %d failed, %d skipped.\n%s", r.Kind, r.count(checks.Pass), r.count(checks.Fail), r.count(checks.Skip), r.advice())
+	fmt.Fprintf(&text, "\n%s, with %s: %d passed, %d failed, %d skipped.\n%s",
+		r.Kind, r.Sample, r.count(checks.Pass), r.count(checks.Fail), r.count(checks.Skip), r.advice())
 	return text.String()
 }
 
@@ -107,7 +117,10 @@ func (e entry) details() string {
 	for _, write := range e.Writes {
 		fmt.Fprintf(&text, "  %s\n", write)
 	}
-	return text.String() + "  Fix: " + e.Fix
+	if e.Fix != "" {
+		fmt.Fprintf(&text, "  Fix: %s\n", e.Fix)
+	}
+	return text.String()
 }
 
 func (r *report) advice() string {
@@ -150,7 +163,7 @@ type junitNote struct {
 	Details string `xml:",chardata"`
 }
 
-func (r *report) writeJUnit(w io.Writer) error {
+func (r *report) suite() junitSuite {
 	suite := junitSuite{Name: "genstamp verify " + r.Kind, Tests: len(r.Checks), Failures: r.count(checks.Fail), Skipped: r.count(checks.Skip), Output: r.advice()}
 	for _, e := range r.Checks {
 		c := junitCase{Name: e.ID, Class: r.Kind}
@@ -158,14 +171,22 @@ func (r *report) writeJUnit(w io.Writer) error {
 		case checks.Fail:
 			c.Failure = &junitNote{Message: e.Message, Details: e.details()}
 		case checks.Skip:
-			c.Skipped = &junitNote{Message: e.Message}
+			c.Skipped = &junitNote{Message: e.Message, Details: e.details()}
 		}
 		suite.Cases = append(suite.Cases, c)
 	}
+	return suite
+}
+
+func writeJUnit(w io.Writer, reports []*report) error {
+	var suites []junitSuite
+	for _, r := range reports {
+		suites = append(suites, r.suite())
+	}
 	text, err := xml.MarshalIndent(struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
-	}{Suite: suite}, "", "  ")
+		XMLName xml.Name     `xml:"testsuites"`
+		Suites  []junitSuite `xml:"testsuite"`
+	}{Suites: suites}, "", "  ")
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	}

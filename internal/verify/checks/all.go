@@ -5,24 +5,24 @@ import "genstamp.io/genstamp/internal/verify/record"
 // All lists every check, in the order of the report. To add one, add a value here and run `go generate ./...`.
 var All = []*Check{
 	{
-		ID: Schema, Incident: "Helm operator", judge: schema,
+		ID: Schema, Incident: "Helm operator, Kamaji", judge: schema,
 		FailsWhen: "the CRD breaks a rule",
 		Why:       "Without a declared status.observedGeneration, an old condition can outlive its spec, and no client can tell.",
 		How:       "The sample's CRD is judged by the rules of genstamp check, at level deny.",
 		Fix:       "Declare status.observedGeneration as an integer, and turn the status subresource on. genstamp explain RULE shows how.",
 	},
 	{
-		ID: ObservesCreate, Incident: "Kamaji", judge: observesCreate,
+		ID: ObservesCreate, judge: observesCreate,
 		FailsWhen: "the status never names the first generation",
 		Why:       "A field that is declared and never set holds every gate until its timeout.",
 		How:       "The sample is created, and its status must become current.",
 		Fix:       "In each status write, set status.observedGeneration to the metadata.generation that was read at the start of the reconcile.",
 	},
 	{
-		ID: ObservesChange, judge: observesChange, Actions: []record.Action{record.Change, record.Burst},
+		ID: ObservesChange, Incident: "milo", judge: observesChange, Actions: []record.Action{record.Change, record.Burst},
 		FailsWhen: "after a change, or a burst of changes, the status ends behind, or goes backwards or ahead",
 		Why:       "A status that stays behind blocks a release. One that runs ahead passes the next release unseen.",
-		How:       "--patch is applied. Then it is taken back and applied again, twice in quick succession.",
+		How:       "Each --patch is applied. Then one is taken back and applied again, twice in quick succession.",
 		Fix: "Copy the metadata.generation that was read at the start into the status on every reconcile, even if nothing else in the status changes. " +
 			"Return the error of a status write that conflicts, so that it is tried again.",
 	},
@@ -41,10 +41,11 @@ var All = []*Check{
 		Fix:       "Write the status before returning an error: set Ready to False, with the cause and the generation that failed.",
 	},
 	{
-		ID: NotEarly, Incident: "Kamaji", judge: notEarly, Actions: []record.Action{record.Change, record.Idle},
+		ID: NotEarly, Incident: "Kamaji, after its fix", judge: notEarly, Actions: []record.Action{record.Change, record.Idle},
 		FailsWhen: "it is ready at a generation while a workload that it owns has not rolled out",
 		Why:       "A pipeline goes on while the old pods still serve, and passes a release whose new pods never start.",
-		How: "On a throwaway control plane, the rollouts that follow the creation and --patch are held back: first unseen, then under way. " +
+		How: "On a throwaway control plane, the rollouts that follow the creation and each --patch are held back: " +
+			"unseen, then seen, then with old and new pods side by side. " +
 			"In a cluster, the order of the writes is watched.",
 		Fix: "Say Ready only once each workload has observed its own generation, all its replicas are updated and available, and no old one is left. " +
 			"Until then set Ready to False or Unknown, in the same write as observedGeneration.",
@@ -84,5 +85,14 @@ var All = []*Check{
 		Why:       "A controller that wakes itself loads the API server and etcd, and everything else that watches the kind.",
 		How:       "The settled sample is left alone for ten seconds, and if it is busy, for ten more. Writes to it and to what it owns count, unless they change nothing.",
 		Fix:       "Write only what has changed: no fresh timestamp or counter on each reconcile. meta.SetStatusCondition keeps a condition's time.",
+	},
+	{
+		ID: SurvivesRestart, judge: survivesRestart, Actions: []record.Action{record.Change, record.Disturb},
+		FailsWhen: "killed before or amid a change, it ends in another state than when undisturbed",
+		Why:       "Operators are evicted and upgraded at any moment. A change that is lost then stays lost, often under Ready.",
+		How: "A --patch is applied up to five times. The operator is killed before its first write, as if it had been down, " +
+			"then after its first, and so on. Each time it is started again.",
+		Fix: "Compare the spec with what exists on every reconcile, whatever event caused it. " +
+			"Record that work is done only after doing it.",
 	},
 }

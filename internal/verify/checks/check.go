@@ -24,6 +24,7 @@ const (
 	KeepsAnnotations   = "keeps-annotations"
 	RedeployIsHarmless = "redeploy-is-harmless"
 	Rests              = "rests"
+	SurvivesRestart    = "survives-restart"
 )
 
 // Check is one demand on a controller, with the text that the report, explain and the docs share.
@@ -54,7 +55,7 @@ const (
 type Finding struct {
 	Result  Result
 	Message string
-	Writes  []string // those that prove a failure, in order
+	Writes  []string // those that prove a failure or explain a skip, in order
 }
 
 // Judge returns the check's finding on a run.
@@ -63,6 +64,13 @@ func (c *Check) Judge(run *record.Run) Finding {
 		return skip("left out by --skip")
 	}
 	return c.judge(run)
+}
+
+// Unproved lists the checks that a run must decide before it may pass, and that this one has not.
+func Unproved(run *record.Run) []string {
+	return slices.DeleteFunc([]string{ObservesCreate, ObservesChange, ObservesRedeploy}, func(id string) bool {
+		return slices.Contains(run.Skipped, id) || Lookup(id).Judge(run).Result != Skip
+	})
 }
 
 // Lookup returns the check with this ID, or nil.
@@ -100,6 +108,32 @@ func fail(writes []string, format string, args ...any) Finding {
 	return Finding{Result: Fail, Message: fmt.Sprintf(format, args...), Writes: writes}
 }
 
+// undecided is a skip that shows what the operator did.
+func undecided(span record.Span, format string, args ...any) Finding {
+	return Finding{Result: Skip, Message: fmt.Sprintf(format, args...), Writes: span.Story(span.OfSample())}
+}
+
+// unanswered is the failure for something that the operator left undone, unless the sandbox may be to blame.
+func unanswered(span record.Span, writes []string, format string, args ...any) Finding {
+	if span.Blocker() != "" {
+		return blocked(span)
+	}
+	return fail(writes, format, args...)
+}
+
+func blocked(span record.Span) Finding {
+	return undecided(span, "the operator calls into its pods or to something else that the sandbox lacks; "+
+		"try it in a cluster, with --context")
+}
+
+func neverReady(span record.Span) Finding {
+	if span.Blocker() != "" {
+		return blocked(span)
+	}
+	return undecided(span, "the sample did not become ready: it %s. It may need --with, a --timeout, "+
+		"or the running pods of a cluster, with --context", span.After().Status.Words())
+}
+
 func restsOn(id string) Finding { return skip("it can be decided once %s passes", id) }
 
 func (f Finding) failed() bool { return f.Result == Fail }
@@ -110,6 +144,9 @@ func (f Finding) passed() bool { return f.Result == Pass }
 func untried(run *record.Run) Finding {
 	if run.Admission.HarmedByID() {
 		return restsOn(KeepsAnnotations)
+	}
+	if LeftBroken(run) {
+		return restsOn(SurvivesRestart)
 	}
 	return restsOn(ObservesCreate)
 }

@@ -20,6 +20,7 @@ var (
 	databases   = object.Kind{Group: "example.com", Version: "v1", Plural: "databases", Kind: "Database", Schema: object.Schema{Known: true, Declared: true}}
 	deployment  = object.Kind{Group: "apps", Version: "v1", Plural: "deployments", Kind: "Deployment"}
 	job         = object.Kind{Group: "batch", Version: "v1", Plural: "jobs", Kind: "Job"}
+	pod         = object.Kind{Version: "v1", Plural: "pods", Kind: "Pod"}
 	statusReady = "{observedGeneration: %d, conditions: [{type: Ready, status: 'True'}]}"
 	statusBusy  = "{observedGeneration: %d, conditions: [{type: Ready, status: 'False', reason: Waiting}]}"
 )
@@ -82,6 +83,16 @@ func (s *script) rollsOut(action record.Action, template string) *script {
 	return s
 }
 
+// restarts applies a patch four times, which gives these templates. The third time, the operator is killed.
+func (s *script) restarts(first, replayed, disturbed, replayedAgain string) {
+	s.Throwaway = true
+	s.rollsOut(record.Create, "old").rollsOut(record.Change, first)
+	s.rollsOut(record.Reset, "old").rollsOut(record.Replay, replayed)
+	s.rollsOut(record.Reset, "old").rollsOut(record.Disturb, disturbed)
+	s.Steps[len(s.Steps)-1].Crash = &record.Crash{When: "before its first write"}
+	s.rollsOut(record.Reset, "old").rollsOut(record.Replay, replayedAgain)
+}
+
 func (s *script) startJob(name string) {
 	s.write(job, name, "ownerReferences: [{uid: sample}]", "spec: {}")
 }
@@ -101,9 +112,59 @@ func TestJudgements(t *testing.T) {
 		play         func(*script)
 	}{
 		{"the workload's watch lags behind the sample's", NotEarly, Pass, "only after", func(s *script) {
+			s.deploy(record.Change)
 			s.workload(0)
 			claim, rolledOut := s.ready(), s.workload(1)
 			claim.Revision, rolledOut.Revision = rolledOut.Revision, claim.Revision
+		}},
+		{"only the creation rolled anything out", NotEarly, Skip, "no patch rolled anything out", func(s *script) {
+			s.workload(0)
+			s.workload(1)
+			s.ready()
+			s.deploy(record.Change)
+			s.ready()
+		}},
+		{"it sees the new pods ready before their workload says so", NotEarly, Pass, "only after", func(s *script) {
+			s.deploy(record.Change)
+			s.workload(0)
+			for _, phase := range []string{"Pending", "Running"} {
+				s.write(pod, "db-0", "annotations: {"+record.PlayedKey+": 'true'}", "status: {phase: "+phase+"}")
+			}
+			s.ready()
+			s.workload(1)
+		}},
+		{"only its condition names the generation", NotEarly, Fail, "ready at generation 2", func(s *script) {
+			s.report("{conditions: [{type: Available, status: 'True', observedGeneration: 1}]}")
+			s.deploy(record.Change)
+			s.workload(0)
+			s.report("{conditions: [{type: Available, status: 'True', observedGeneration: 2}]}")
+		}},
+		{"with no generation, a Ready that stands may be the old one", NotEarly, Skip, ObservesCreate, func(s *script) {
+			s.report("{conditions: [{type: Ready, status: 'True'}]}")
+			s.deploy(record.Change)
+			s.workload(0)
+		}},
+		{"it cannot reach its database", ObservesChange, Skip, "--context", func(s *script) {
+			s.ready()
+			s.deploy(record.Change)
+			s.Steps[1].OutsideError = "connection refused"
+		}},
+		{"a restart loses the change", SurvivesRestart, Fail, "spec.template.name = old, where an undisturbed run has new", func(s *script) {
+			s.restarts("new", "new", "old", "new")
+		}},
+		{"each process has a value of its own", SurvivesRestart, Pass, "the same end", func(s *script) {
+			s.restarts("first", "first", "second", "second")
+		}},
+		{"each change brings a random value", SurvivesRestart, Pass, "the same end", func(s *script) {
+			s.restarts("a", "b", "c", "d")
+		}},
+		{"a restart loses the time that replaces the pods", SurvivesRestart, Fail, "the old pods were kept", func(s *script) {
+			s.restarts("a", "b", "old", "d")
+		}},
+		{"it never comes back", SurvivesRestart, Skip, "still starting", func(s *script) {
+			s.restarts("new", "new", "old", "new")
+			last, _ := s.Span(record.Reset)
+			s.Steps, s.Writes = s.Steps[:len(s.Steps)-1], s.Writes[:last.First+1]
 		}},
 		{"it is ready before the workload is", NotEarly, Fail, "ready at generation 1 while deployment/db", func(s *script) {
 			s.workload(0)
@@ -270,7 +331,7 @@ func TestJudgements(t *testing.T) {
 // play returns the record of a sample's creation, and of what follows.
 func play(t *testing.T, then func(*script)) *record.Run {
 	s := &script{
-		Run: record.Run{Kind: databases, Sample: "sample", HasPatch: true, HasBadPatch: true},
+		Run: record.Run{Kind: databases, Sample: "sample", HasBadPatch: true},
 		t:   t, config: config.Default(), status: "{}", last: map[string]*record.Write{},
 	}
 	s.deploy(record.Create)
@@ -299,6 +360,9 @@ func TestNothingPassesWithoutAController(t *testing.T) {
 		if got := check.Judge(run); got.Result != want {
 			t.Errorf("%s: %s, want %s: %s", check.ID, got.Result, want, got.Message)
 		}
+	}
+	if unproved := Unproved(run); len(unproved) != 2 {
+		t.Errorf("unproved: %v", unproved)
 	}
 	if override := Override(run); override.Enabled != nil || override.GenerationBump != nil {
 		t.Errorf("it advises %+v", override)

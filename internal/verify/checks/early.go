@@ -19,7 +19,11 @@ func rolloutsIn(run *record.Run, span record.Span) (rollouts []rollout) {
 		}
 		r := rollout{start: start}
 		later := run.Writes[slices.Index(run.Writes, start):]
-		endsIt := func(w *record.Write) bool { return w.UID == start.UID && (w.Status.Outcome.Passes() || w.Deleted) }
+		endsIt := func(w *record.Write) bool {
+			// The sandbox lets all rollouts go at once, and the pods show that before their workload does.
+			podStarts := w.Played && w.Is(record.Pods) && w.ChangesStatus() && !w.Deleted
+			return podStarts || w.UID == start.UID && (w.Status.Outcome.Passes() || w.Deleted)
+		}
 		if i := slices.IndexFunc(later, endsIt); i >= 0 {
 			r.end = later[i]
 		}
@@ -33,44 +37,69 @@ func (r rollout) outlasts(w *record.Write) bool {
 	return r.end == nil || w.At < r.end.At && w.Revision <= r.end.Revision
 }
 
-// claimsReady also holds where only the field has moved on, and an older Ready condition still stands. kstatus passes that.
+// claimsReady reports a write that calls the present spec ready.
 func claimsReady(w *record.Write) bool {
-	return w.Status.Done() || w.Status.InField && !w.Status.InCondition && w.Status.SaysReady()
+	switch status := w.Status; {
+	case status.Done():
+		return true
+	case !status.SaysReady():
+		return false
+	case status.InField: // The field has moved on, and an older Ready condition still stands. kstatus passes that.
+		return !status.InCondition
+	case status.ReadyOf != 0:
+		return status.ReadyOf == w.Generation
+	}
+	// With no generation, only a turn to ready is surely about this spec.
+	return w.Status.Observed == 0 && !w.Creates() && !w.Previous.Status.SaysReady()
 }
 
 func notEarly(run *record.Run) Finding {
-	if !observesCreate(run).passed() {
-		return restsOn(ObservesCreate)
+	if !run.Touched() {
+		return untried(run)
 	}
-	var waitedFor, unfinished int
-	for _, span := range deployments(run) {
+	var waited bool
+	var unfinished *record.Span
+	for _, span := range run.Spans(record.Create, record.Supply, record.Nudge, record.Change) {
+		span = span.WithIdle()
 		rollouts := rolloutsIn(run, span)
-		claims := record.Where(span.OfSample(), func(w *record.Write) bool { return w.Generation >= span.Generation && claimsReady(w) })
-		if len(claims) == 0 {
-			unfinished += len(rollouts)
-			continue
+		claims := record.Where(span.OfSample(), func(w *record.Write) bool {
+			return w.Generation >= span.Generation && claimsReady(w)
+		})
+		for _, r := range rollouts {
+			switch {
+			case len(claims) > 0 && r.outlasts(claims[0]):
+				return tooEarly(run, span, claims[0], r)
+			case len(claims) == 0:
+				unfinished = &span
+			case span.Action == record.Change:
+				waited = true
+			}
 		}
-		if i := slices.IndexFunc(rollouts, func(r rollout) bool { return r.outlasts(claims[0]) }); i >= 0 {
-			return tooEarly(run, span, claims[0], rollouts[i])
-		}
-		waitedFor += len(rollouts)
 	}
-	switch last := arrival(run).After().Status; {
-	case waitedFor > 0:
+	switch {
+	case waited:
 		return pass("it was ready only after its workloads had rolled out")
-	case unfinished > 0 && !last.SaysReady() && !last.SaysUnready():
-		return skip("its status says nothing of readiness; add a Ready condition, or give a profile with --config")
-	case unfinished > 0, last.SaysUnready():
-		return neverReady(last)
+	case unfinished != nil:
+		return neverClaimed(run, *unfinished)
+	case arrival(run).After().Status.SaysUnready():
+		return neverReady(arrival(run))
+	case !slices.ContainsFunc(run.Owned(run.Writes), (*record.Write).StartsRollout):
+		return skip("it owns no Deployment, StatefulSet or DaemonSet that had to roll out")
 	}
-	return skip("it owns no Deployment, StatefulSet or DaemonSet that had to roll out")
+	return skip("no patch rolled anything out; give a --patch that changes the pods, such as a new version")
 }
 
-// deployments returns the spans in which rollouts are judged. The idle time belongs to the last, as the work may follow the report by seconds.
-func deployments(run *record.Run) []record.Span {
-	spans := slices.Concat(run.Spans(record.Create), run.Spans(record.Supply), run.Spans(record.Nudge), run.Spans(record.Change))
-	spans[len(spans)-1] = spans[len(spans)-1].Through(record.Idle)
-	return spans
+// neverClaimed says why a rollout was not followed by a claim to be ready.
+func neverClaimed(run *record.Run, span record.Span) Finding {
+	switch last := span.After().Status; {
+	case last.SaysUnready():
+		return neverReady(span)
+	case !last.SaysReady():
+		return skip("its status says nothing of readiness; add a Ready condition, or give a profile with --config")
+	case !observesCreate(run).passed():
+		return restsOn(ObservesCreate)
+	}
+	return restsOn(ObservesChange)
 }
 
 func tooEarly(run *record.Run, span record.Span, claim *record.Write, r rollout) Finding {
@@ -82,15 +111,13 @@ func tooEarly(run *record.Run, span record.Span, claim *record.Write, r rollout)
 		until = r.end.At
 	}
 	story := span.Story(record.Where(span.OfSample(), func(w *record.Write) bool { return w.At <= until }), []*record.Write{r.start, r.end})
-	if !claim.Status.Done() {
-		return fail(story, "it named generation %d beside the Ready condition of an older one, while %s had not rolled out. Flux and helm --wait take that for ready",
-			claim.Generation, r.start.Name())
+	situation := r.start.Name() + " had not rolled out"
+	if r.start.ChangesTemplate() {
+		situation += ", and still had pods of the old revision"
 	}
-	return fail(story, "it was ready at generation %d while %s had not rolled out", claim.Generation, r.start.Name())
-}
-
-const howToGetReady = "It may need --with, a longer --timeout, or the running pods of a cluster"
-
-func neverReady(last record.Status) Finding {
-	return skip("the sample did not become ready: it %s. %s", last.Words(), howToGetReady)
+	if claim.Status.InField && !claim.Status.Done() {
+		return fail(story, "it named generation %d beside the Ready condition of an older one, while %s. "+
+			"Flux and helm --wait take that for ready", claim.Generation, situation)
+	}
+	return fail(story, "it was ready at generation %d while %s", claim.Generation, situation)
 }

@@ -32,15 +32,17 @@ func observesCreate(run *record.Run) Finding {
 	case last.Status.PlainData && (run.CRD == nil || !run.CRD.Denied()):
 		return skip("nothing is expected to report on the sample: %s", last.Status.Message)
 	case isStillTrying(span):
-		return stillTrying(last)
+		return neverReady(span)
 	case watchesDependency(run).failed():
 		return restsOn(WatchesDependency)
 	case !run.Touched():
-		return fail(span.Story(writes), "nothing touched the sample in %s: the controller has not started, or does not watch its kind, namespace or class", run.Timeout)
+		return unanswered(span, span.Story(writes),
+			"nothing touched the sample: the controller has not started, or does not watch its kind, namespace or class")
 	case !slices.ContainsFunc(writes, (*record.Write).ChangesStatus):
-		return fail(span.Story(writes, record.Where(span.OfOwned(), (*record.Write).Creates)), "the controller acted on the sample, and wrote no status, not even to say that it is waiting")
+		return unanswered(span, span.Story(writes, record.Where(span.OfOwned(), (*record.Write).Creates)),
+			"the controller acted on the sample, and wrote no status, not even to say that it is waiting")
 	}
-	return fail(span.Story(writes), "the status never named generation %d: %s", last.Generation, last.Status.Verdict)
+	return unanswered(span, span.Story(writes), "the status never named generation %d: %s", last.Generation, last.Status.Verdict)
 }
 
 // isStillTrying recognises a controller that has told of work or trouble, and may name a generation only when that is over.
@@ -51,45 +53,56 @@ func isStillTrying(span record.Span) bool {
 	return answered && last.SaysUnready() && last.State != freshness.Ahead
 }
 
-func stillTrying(w *record.Write) Finding {
-	return skip("the controller may name generation %d only once it works, and so far it %s. %s", w.Generation, w.Status.Words(), howToGetReady)
-}
-
 func observesChange(run *record.Run) Finding {
-	changed, taken := run.Span(record.Change)
+	changes := run.Spans(record.Change)
+	rejected, wasRejected := run.Span(record.Rejected)
 	switch {
-	case !run.HasPatch:
-		return skip("give --patch, with a change of the sample's spec")
-	case !taken, !observesCreate(run).passed():
+	case !observesCreate(run).passed():
 		return untried(run)
+	case len(changes) == 0 && wasRejected:
+		return undecided(rejected, "the operator rejected the derived patch %s; give --patch", rejected.Patch)
+	case len(changes) == 0 && run.Admission.HarmedByID():
+		return untried(run)
+	case len(changes) == 0 && run.Derived:
+		return skip("no patch that is admitted could be derived from the schema; give --patch")
+	case len(changes) == 0:
+		return skip("give --patch, with a change of the sample's spec")
 	}
-	if finding := followsChanges(changed.Through(record.Idle), "--patch"); !finding.passed() {
-		return finding
+	for _, changed := range changes {
+		if finding := followsChanges(changed.WithIdle(), "the patch "+changed.Patch); !finding.passed() {
+			return finding
+		}
 	}
 	burst, taken := run.Span(record.Burst)
 	if !taken {
-		return pass("the status followed --patch. No burst was tried, as the patch cannot be taken back")
+		return pass("the status followed each patch. No burst was tried, as none can be taken back")
 	}
 	finding := followsChanges(burst, "a burst of changes")
 	// The burst ends on the spec that it began with, so a controller that writes only new conditions may miss it too.
 	if finding.failed() && burst.After().Status.State.IsBehind() && observesRedeploy(run).failed() {
 		return restsOn(ObservesRedeploy)
 	}
+	if finding.failed() && run.Derived && burst.LastError() != "" {
+		return undecided(burst, "the operator may have rejected the derived patch when it was taken back; give --patch")
+	}
 	if finding.passed() && endsOnTheSpecBefore(run, burst) {
 		return fail(burst.Story(burst.OfSample(), record.Where(burst.OfOwned(), (*record.Write).ChangesTemplate)),
 			"after a burst of changes, it was ready at generation %d with the pods of an earlier one", burst.After().Generation)
 	}
 	if finding.passed() {
-		return pass("the status followed --patch and a burst of changes, to generation %d", burst.After().Generation)
+		return pass("the status followed each patch and a burst of changes, to generation %d", burst.After().Generation)
 	}
 	return finding
 }
 
-// endsOnTheSpecBefore finds a controller that names a generation which it has not applied. The burst ends on the spec of --patch.
+// endsOnTheSpecBefore finds a controller that names a generation which it has not applied.
+// The burst ends on the spec that it began with.
 func endsOnTheSpecBefore(run *record.Run, burst record.Span) bool {
-	changed, _ := run.Span(record.Change)
-	before, patched := arrival(run).Templates(), changed.Through(record.Idle).Templates()
-	return burst.After().Status.Done() && !maps.Equal(before, patched) && maps.Equal(burst.Templates(), before) && !notEarly(run).failed()
+	got := burst.Templates()
+	earlier := slices.ContainsFunc(run.Spans(record.Change), func(changed record.Span) bool {
+		return maps.Equal(changed.Start().Templates(), got)
+	})
+	return burst.After().Status.Done() && earlier && !maps.Equal(burst.Start().Templates(), got) && !notEarly(run).failed()
 }
 
 func followsChanges(span record.Span, what string) Finding {
@@ -111,17 +124,19 @@ func followsChanges(span record.Span, what string) Finding {
 	case last.Status.Current():
 		return pass("")
 	case last.Status.Suspended:
-		return skip("--patch suspends the sample; give one that does not")
+		return skip("the patch suspends the sample; give one that does not")
 	case isStillTrying(span) && !stoppedPartway:
-		return stillTrying(last)
+		return neverReady(span)
 	}
-	return fail(span.Story(writes), "after %s, the status stayed behind: %s", what, last.Status.Verdict)
+	return unanswered(span, span.Story(writes), "after %s, the status stayed behind: %s", what, last.Status.Verdict)
 }
 
-// FollowsPatch reports whether the status has named the generations of the creation and of --patch, so that it can be expected to name more.
+// FollowsPatch reports whether the status has named the generations of the creation and of each patch,
+// so that it can be expected to name more.
 func FollowsPatch(run *record.Run) bool {
-	changed, taken := run.Span(record.Change)
-	return slices.ContainsFunc(arrival(run).OfSample(), isCurrent) && (!taken || changed.Through(record.Idle).Answered())
+	missed := func(span record.Span) bool { return !span.WithIdle().Answered() }
+	return slices.ContainsFunc(arrival(run).OfSample(), isCurrent) &&
+		!slices.ContainsFunc(run.Spans(record.Change, record.Withdraw), missed)
 }
 
 func observesRedeploy(run *record.Run) Finding {
@@ -143,11 +158,12 @@ func observesRedeploy(run *record.Run) Finding {
 	case last.Status.State == freshness.Ahead:
 		return restsOn(ObservesChange)
 	case isStillTrying(span):
-		return stillTrying(last)
+		return neverReady(span)
 	case run.Admission.HarmedByID():
 		return restsOn(KeepsAnnotations)
 	}
-	return fail(span.Story(span.OfSample()), "after a redeploy, the status stayed behind: %s", span.After().Status.Verdict)
+	return unanswered(span, span.Story(span.OfSample()),
+		"after a redeploy, the status stayed behind: %s", span.After().Status.Verdict)
 }
 
 func observesFailure(run *record.Run) Finding {
@@ -164,7 +180,7 @@ func observesFailure(run *record.Run) Finding {
 	rollsOut := slices.ContainsFunc(span.OfOwned(), func(w *record.Write) bool { return w.StartsRollout() || startsJob(w) })
 	switch {
 	case last.Status.Named() && span.Before().Status.SaysUnready() && !last.Status.Differs(span.Before().Status):
-		return neverReady(span.Before().Status)
+		return neverReady(span)
 	case last.Status.Named() && !last.Status.SaysReady():
 		return pass("at generation %d the status %s", last.Generation, last.Status.Words())
 	case last.Status.Suspended:

@@ -22,7 +22,7 @@ func made(run *record.Run, writes []*record.Write) []*record.Write {
 	if !run.Throwaway {
 		return run.Owned(writes)
 	}
-	return record.Where(writes, func(w *record.Write) bool { return w.UID != run.Sample })
+	return record.Where(writes, func(w *record.Write) bool { return w.UID != run.Sample && !w.Played })
 }
 
 // Harm returns the writes in a span that replace pods or start a Job.
@@ -82,7 +82,7 @@ func redeployIsHarmless(run *record.Run) Finding {
 	harm, story := repeatedHarm(run, record.Bump)
 	switch {
 	case harm == nil && stoppedShort(run, span):
-		return neverReady(span.Before().Status)
+		return neverReady(span)
 	case harm == nil:
 		return pass("a new generation of the same spec replaced no pod and started no Job")
 	case keepsChangingPods(run):
@@ -104,7 +104,6 @@ func bumpBroughtID(run *record.Run) bool {
 // hashesID finds a controller that builds its pods from the annotations only when the spec changes. The same
 // spec gave the same pods after the burst, and other ones once an ID was there.
 func hashesID(run *record.Run) bool {
-	changed, _ := run.Span(record.Change)
 	burst, burstTaken := run.Span(record.Burst)
 	redone, redoTaken := run.Span(record.Redo)
 	if !burstTaken || !redoTaken || !redone.After().Status.Done() || redeployIsHarmless(run).failed() || notEarly(run).failed() {
@@ -114,7 +113,7 @@ func hashesID(run *record.Run) bool {
 	differs := func(uid string) bool {
 		return withID[uid] != "" && withID[uid] != usual[uid] && !wasSeenBefore(run, uid, withID[uid])
 	}
-	return maps.Equal(changed.Through(record.Idle).Templates(), usual) && slices.ContainsFunc(slices.Collect(maps.Keys(usual)), differs)
+	return maps.Equal(burst.Start().Templates(), usual) && slices.ContainsFunc(slices.Collect(maps.Keys(usual)), differs)
 }
 
 // wasSeenBefore reports whether a workload had this pod template before any ID.
@@ -142,7 +141,8 @@ func keepsAnnotations(run *record.Run) Finding {
 		return fail(span.Story(span.OfSample()), "a new ID changed the sample's own spec")
 	}
 	if stumbledOverID(run, span) {
-		return fail(span.Story(span.OfSample()), "the controller bore a new generation, and not a new ID: its %s. It may copy annotations into a field that cannot change", span.After().Summary())
+		return unanswered(span, span.Story(span.OfSample()), "the controller bore a new generation, and not a new ID: "+
+			"its %s. It may copy annotations into a field that cannot change", span.After().Summary())
 	}
 	harm, story := repeatedHarm(run, record.NewID)
 	_, changedLater := run.Span(record.LaterWrite)
@@ -157,7 +157,7 @@ func keepsAnnotations(run *record.Run) Finding {
 		later := span.Through(record.Redo)
 		return fail(later.Story(record.Where(later.OfOwned(), (*record.Write).ChangesTemplate)), "with an ID on the sample, the same spec got another pod template")
 	case stoppedShort(run, span):
-		return neverReady(span.Before().Status)
+		return neverReady(span)
 	case !run.Admission.CanRedeploy() && !changedLater:
 		return skip("nothing made the controller look at the new ID; give a --patch that can be taken back")
 	}

@@ -3,6 +3,7 @@ package checks
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"genstamp.io/genstamp/internal/verify/record"
 )
@@ -27,7 +28,7 @@ func names(writes []*record.Write) string {
 func repairs(run *record.Run) Finding {
 	deleted, taken := run.Span(record.Delete)
 	switch {
-	case !run.Touched():
+	case !run.Touched(), LeftBroken(run):
 		return untried(run)
 	case !taken:
 		return skip("it owns no Deployment or Service")
@@ -49,11 +50,11 @@ func repairs(run *record.Run) Finding {
 	case observesRedeploy(run).failed():
 		return restsOn(ObservesRedeploy)
 	case deleted.Before().Status.SaysUnready():
-		return neverReady(deleted.Before().Status)
+		return neverReady(span)
 	case !FollowsPatch(run) && observesChange(run).failed():
 		return restsOn(ObservesChange)
 	}
-	return fail(span.Story(gone, span.OfSample()), "%s did not come back after a redeploy", names(missing))
+	return unanswered(span, span.Story(gone, span.OfSample()), "%s did not come back after a redeploy", names(missing))
 }
 
 // Recovered reports whether the sample's status has changed since a span began, and no longer tells of trouble.
@@ -79,18 +80,17 @@ func watchesDependency(run *record.Run) Finding {
 		return pass("it recovered by itself once --needs was there")
 	}
 	// Where the generation cannot be raised, the next change wakes the controller.
-	woken, taken := run.Span(record.Nudge)
-	if !taken {
-		woken, taken = run.Span(record.Change)
-	}
+	woken := run.Spans(record.Nudge, record.Change)
 	switch {
-	case taken && (Recovered(woken) || gotFurther(woken) && !gotFurther(supplied)):
-		span := supplied.Through(woken.Action)
-		return fail(span.Story(span.OfSample()), "it did not notice --needs in %s, and did once the sample itself was written", run.Timeout)
+	case len(woken) > 0 && (Recovered(woken[0]) || gotFurther(woken[0]) && !gotFurther(supplied)):
+		span := supplied.Through(woken[0].Action)
+		return unanswered(span, span.Story(span.OfSample()),
+			"it did not notice --needs in %s, and did once the sample itself was written. If it polls, give --timeout",
+			supplied.Length().Round(time.Second))
 	case gotFurther(supplied):
 		return pass("it noticed --needs by itself, and now %s", supplied.After().Status.Words())
 	case supplied.Before().Status.SaysUnready():
-		return neverReady(supplied.After().Status)
+		return neverReady(supplied)
 	}
 	return skip("its status is the same with and without --needs; give an object that the sample cannot do without")
 }

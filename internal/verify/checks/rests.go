@@ -44,7 +44,7 @@ func rests(run *record.Run) Finding {
 	case run.Kind.NoSubresource && BlamesSchema(run):
 		return restsOn(Schema)
 	case !slices.ContainsFunc(append(span.OfSample(), span.Before()), wasSettled) && !keepsChangingPods(run):
-		return neverReady(span.After().Status)
+		return neverReady(span)
 	}
 	return fail(span.Story(writes), "it wrote %d times in ten idle seconds", len(writes))
 }

@@ -2,6 +2,8 @@ package record
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/readiness"
@@ -12,7 +14,7 @@ import (
 
 // Status is the gate's judgement of a status.
 type Status struct {
-	Digest   uint64
+	JSON     string
 	Outcome  release.Outcome
 	State    freshness.State // as if the object were not suspended
 	Verdict  string          // the state, in words
@@ -22,10 +24,12 @@ type Status struct {
 	PlainData, Suspended bool
 
 	// Says is what its words say, whichever generation they are about. So only a controller changes it.
-	Says    readiness.Readiness
-	AtWork  bool   // they tell only of work under way
-	Message string // the grounds for Says
-	Signs   string // the conditions and the deciding reason, without messages and times
+	Says       readiness.Readiness
+	ReadyOf    int64    // the generation that the deciding condition names; 0 for none
+	AtWork     bool     // they tell only of work under way
+	Message    string   // the grounds for Says
+	Reason     string   // the deciding one
+	Conditions []string // without messages and times
 }
 
 func judgeStatus(judge *health.Judge, document *object.Document) Status {
@@ -37,17 +41,18 @@ func judgeStatus(judge *health.Judge, document *object.Document) Status {
 		words = judge.Read(document).Reading
 	}
 	s := Status{
-		Digest: o.StatusDigest, Outcome: release.OutcomeOf(verdict, true), State: verdict.Resumed.State, Verdict: verdict.Resumed.String(),
+		JSON: string(document.Status), Outcome: release.OutcomeOf(verdict, true), State: verdict.Resumed.State, Verdict: verdict.Resumed.String(),
 		InField:   o.ObservedGeneration != nil && *o.ObservedGeneration == o.Generation,
 		PlainData: verdict.PlainData, Suspended: o.Suspended,
-		Says: words.Readiness, AtWork: words.IsAtWork(), Message: words.Message, Signs: words.Reason,
+		Says: words.Readiness, ReadyOf: o.Reading.Generation, AtWork: words.IsAtWork(), Message: words.Message, Reason: words.Reason,
 	}
 	if observed := verdict.Resumed.Observed; observed != nil {
 		s.Observed = max(*observed, 0)
 	}
 	for _, c := range o.Conditions {
 		s.InCondition = s.InCondition || o.Generation > 0 && c.ObservedGeneration == o.Generation
-		s.Signs += fmt.Sprintf(" %s=%s/%s", c.Type, c.Status, c.Reason)
+		sign := fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason)
+		s.Conditions = append(s.Conditions, strings.TrimSuffix(sign, " ()"))
 	}
 	return s
 }
@@ -68,4 +73,6 @@ func (s Status) SaysReady() bool { return s.Says == readiness.Ready }
 func (s Status) SaysUnready() bool { return s.Says == readiness.NotReady || s.Says == readiness.Failed }
 
 // Differs reports whether two statuses tell of different situations.
-func (s Status) Differs(other Status) bool { return s.Says != other.Says || s.Signs != other.Signs }
+func (s Status) Differs(other Status) bool {
+	return s.Says != other.Says || s.Reason != other.Reason || !slices.Equal(s.Conditions, other.Conditions)
+}

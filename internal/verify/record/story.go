@@ -25,9 +25,10 @@ func (s Span) Story(writes ...[]*Write) (lines []string) {
 		text string
 	}
 	var told []line
-	for _, step := range s.run.Steps {
-		if step.At >= s.At && (step.First < s.end || step == s.Step) {
-			told = append(told, line{step.At, "verify " + string(step.Action)})
+	for _, step := range s.steps {
+		told = append(told, line{step.At, "verify " + step.String()})
+		if crash := step.Crash; crash != nil {
+			told = append(told, line{crash.At, "verify kills the operator " + crash.When + ", and starts it again"})
 		}
 	}
 	chosen := map[*Write]bool{}
@@ -45,6 +46,9 @@ func (s Span) Story(writes ...[]*Write) (lines []string) {
 	slices.SortStableFunc(told, func(a, b line) int { return cmp.Compare(a.at, b.at) })
 	for _, l := range told {
 		lines = append(lines, fmt.Sprintf("%6.2fs  %s", l.at.Seconds(), l.text))
+	}
+	if last := s.LastError(); last != "" {
+		lines = append(lines, "The operator's last error: "+last)
 	}
 	return lines
 }
@@ -65,10 +69,15 @@ func (r *Run) describe(w *Write) string {
 		return fmt.Sprintf("generation %d", w.Generation)
 	case !w.ChangesStatus():
 		return "written"
+	case w.Played:
+		return "ready"
 	case w.IsWorkload() && w.Status.Done():
 		return "rolled out"
 	}
-	return w.Summary()
+	changed := slices.DeleteFunc(slices.Clone(w.Status.Conditions), func(condition string) bool {
+		return slices.Contains(w.Previous.Status.Conditions, condition)
+	})
+	return strings.Join(append([]string{w.Summary()}, changed...), "; ")
 }
 
 // Summary says which generation the status names, and what it says.

@@ -2,9 +2,13 @@
 package record
 
 import (
+	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
@@ -13,12 +17,17 @@ import (
 
 // The resources, beside the workloads, that checks look for.
 const (
+	Claims      = "persistentvolumeclaims"
 	CronJobs    = "cronjobs.batch"
 	Deployments = "deployments.apps"
 	Jobs        = "jobs.batch"
 	Pods        = "pods"
+	Secrets     = "secrets"
 	Services    = "services"
 )
+
+// PlayedKey is an annotation on what verify makes in the place of Kubernetes' own controllers.
+const PlayedKey = "genstamp.io/played"
 
 // Write is an object as one write left it.
 type Write struct {
@@ -32,10 +41,13 @@ type Write struct {
 	Revision   int64    // the resource version, which orders writes that came by different watches
 	Generation int64
 	ID         string // the correlation ID
+	Labels     map[string]string
+	Played     bool // it has PlayedKey
 
-	Spec, Template string // JSON; Template is that of a workload's pods, or of a CronJob's Jobs
-	Replicas       int64  // 1 where the spec names none
-	Status         Status
+	Spec     string // JSON; for a ConfigMap its data, and for a Secret a digest of each value
+	Template string // JSON; that of a workload's pods, or of a CronJob's Jobs
+	Replicas int64  // 1 where the spec names none
+	Status   Status
 }
 
 // Read reads an object from JSON, and judges it.
@@ -46,8 +58,12 @@ func Read(judge *health.Judge, data []byte) (Write, error) {
 	}
 	metadata := document.Metadata
 	w := Write{
-		Ref: object.Ref{Kind: judge.Kind(), Key: metadata.Key}, UID: metadata.UID, Owners: metadata.OwnerUIDs(), Generation: metadata.Generation,
-		ID: metadata.Annotations[stamp.IDKey], Spec: string(document.Spec), Status: judgeStatus(judge, document),
+		Ref: object.Ref{Kind: judge.Kind(), Key: metadata.Key}, UID: metadata.UID, Owners: metadata.OwnerUIDs(),
+		Generation: metadata.Generation, ID: metadata.Annotations[stamp.IDKey], Labels: metadata.Labels,
+		Played: metadata.Annotations[PlayedKey] != "", Spec: string(document.Spec), Status: judgeStatus(judge, document),
+	}
+	if w.Is(Secrets) || w.Is("configmaps") {
+		w.Spec = contents(data, w.Is(Secrets))
 	}
 	w.Revision, _ = strconv.ParseInt(metadata.ResourceVersion, 10, 64) // Where it is no number, the order of arrival decides.
 	spec := struct {
@@ -62,6 +78,20 @@ func Read(judge *health.Judge, data []byte) (Write, error) {
 	return w, nil
 }
 
+func contents(data object.Raw, secret bool) string {
+	var o struct {
+		Data map[string]string `json:"data"`
+	}
+	data.Into(&o)
+	for key, value := range o.Data {
+		if secret {
+			o.Data[key] = fmt.Sprintf("digest %04x", uint16(xxhash.Sum64String(value)))
+		}
+	}
+	text, _ := json.Marshal(o) // It holds only text.
+	return string(text)
+}
+
 // Is reports whether the object is of this <plural>.<group>.
 func (w *Write) Is(resource string) bool { return w.Ref.Kind.Resource() == resource }
 
@@ -73,7 +103,7 @@ func (w *Write) Creates() bool { return w.Previous == nil }
 
 // ChangesStatus reports whether the write changed the status.
 func (w *Write) ChangesStatus() bool {
-	return !w.Creates() && w.Status.Digest != w.Previous.Status.Digest
+	return !w.Creates() && w.Status.JSON != w.Previous.Status.JSON
 }
 
 // ChangesTemplate reports whether the write changed a workload's pod template.

@@ -21,3 +21,7 @@ func signalGroup(leader *os.Process, kill bool) {
 	}
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() // It may have ended by now.
 }
+
+func makeTether(string) (release func(), err error) { return func() {}, nil }
+
+func tethered(_, program string) string { return program }

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -9,48 +8,63 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
+
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
 )
 
-// operator is the user's command, with all the processes that it starts.
-type operator struct {
-	cmd   *exec.Cmd
-	log   string
-	ended chan struct{}
+// operatorUser tells the operator's writes from verify's.
+const operatorUser = "genstamp-verify-operator"
+
+// Operator is the user's command, with all the processes that it starts.
+type Operator struct {
+	command []string
+	env     []string
+	admin   *rest.Config
+	output  output
+	failed  func(error)
+
+	mu      sync.Mutex
+	process *process // nil unless it runs
+	trap    trap
 }
 
-// Run starts the operator, with its output in logPath or, if that is empty, in a file of the sandbox.
-// When the command ends, for whatever reason, ended is called with what there is to tell.
-func (s *Sandbox) Run(command []string, logPath string, ended func(error)) error {
-	kubeconfig, temp := filepath.Join(s.dir, "kubeconfig"), filepath.Join(s.dir, "tmp")
-	if err := os.WriteFile(kubeconfig, s.env.KubeConfig, 0o600); err != nil {
-		return err
-	}
-	if err := s.shareCertificate(temp); err != nil {
-		return err
-	}
-	// With a pipe in place of a file, Wait would wait for every child that inherits it.
-	log, err := os.Create(cmp.Or(logPath, filepath.Join(s.dir, "operator.log")))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
+type process struct {
+	cmd      *exec.Cmd
+	ended    chan struct{}
+	expected atomic.Bool // verify is ending it
+}
 
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Stdout, cmd.Stderr = log, log
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), pointsAtCluster), "KUBECONFIG="+kubeconfig, tempVariable+"="+temp)
-	startInGroup(cmd)
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("starting the command: %w", err)
+// NewOperator prepares the command. Its output is copied to log, which may be nil.
+// If it ends by itself or cannot be started again, failed is called with what there is to tell.
+func (s *Sandbox) NewOperator(command []string, log io.Writer, failed func(error)) (*Operator, error) {
+	program, err := exec.LookPath(command[0])
+	if err != nil {
+		return nil, err
 	}
-	o := &operator{cmd: cmd, log: log.Name(), ended: make(chan struct{})}
-	s.operator = o
-	go func() {
-		_ = cmd.Wait() // ProcessState says the same.
-		close(o.ended)
-		ended(fmt.Errorf("the command ended with %s. %s", cmd.ProcessState, lastOutput(o.log)))
-	}()
-	return nil
+	user, err := s.env.AddUser(envtest.User{Name: operatorUser, Groups: []string{"system:masters"}}, nil)
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := user.KubeConfig()
+	if err != nil {
+		return nil, err
+	}
+	home, temp := filepath.Join(s.dir, "home"), filepath.Join(s.dir, "tmp")
+	kubeconfigPath, err := mirrorHome(home, kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	s.operator = &Operator{
+		command: append([]string{tethered(s.dir, program)}, command[1:]...),
+		env: append(slices.DeleteFunc(os.Environ(), pointsAtCluster),
+			"KUBECONFIG="+kubeconfigPath, "HOME="+home, tempVariable+"="+temp),
+		admin: s.Config, output: output{copyTo: log}, failed: failed,
+	}
+	return s.operator, s.shareCertificate(temp)
 }
 
 // pointsAtCluster recognises the variables of a pod, such as a CI job's, by which a client would find the cluster around it.
@@ -60,35 +74,83 @@ func pointsAtCluster(variable string) bool {
 	})
 }
 
-// stop ends the whole group, since make and `go run` do not pass a signal on to the program that they started.
-func (o *operator) stop() {
-	signalGroup(o.cmd.Process, false)
-	select {
-	case <-o.ended:
-	case <-time.After(stopTimeout):
+// mirrorHome makes a folder with links to all that is in the user's home, but with another .kube/config.
+// So a program that ignores KUBECONFIG finds the sandbox too, and a build finds its caches.
+func mirrorHome(mirror string, kubeconfig []byte) (kubeconfigPath string, err error) {
+	kubeconfigPath = filepath.Join(mirror, ".kube", "config")
+	if err := os.MkdirAll(filepath.Dir(kubeconfigPath), 0o700); err != nil {
+		return "", err
 	}
-	signalGroup(o.cmd.Process, true)
-	<-o.ended
+	if err := os.WriteFile(kubeconfigPath, kubeconfig, 0o600); err != nil {
+		return "", err
+	}
+	home, _ := os.UserHomeDir()
+	if !filepath.IsAbs(home) {
+		return kubeconfigPath, nil
+	}
+	for _, folder := range []string{".", ".kube"} {
+		entries, _ := os.ReadDir(filepath.Join(home, folder)) // What cannot be read cannot be shown.
+		for _, entry := range entries {
+			// This fails for the two that are there. It may on Windows too, where only Kubernetes' clients read HOME.
+			_ = os.Symlink(filepath.Join(home, folder, entry.Name()), filepath.Join(mirror, folder, entry.Name()))
+		}
+	}
+	return kubeconfigPath, nil
+}
+
+// Start starts the command.
+func (o *Operator) Start() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.start()
+}
+
+func (o *Operator) start() error {
+	cmd := exec.Command(o.command[0], o.command[1:]...)
+	cmd.Stdout, cmd.Stderr, cmd.Env = &o.output, &o.output, o.env
+	cmd.WaitDelay = stopTimeout // Wait also waits for each child that has the output open, and so for its ports.
+	startInGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("starting the command: %w", err)
+	}
+	p := &process{cmd: cmd, ended: make(chan struct{})}
+	o.process = p
+	go func() {
+		_ = cmd.Wait() // ProcessState says the same.
+		close(p.ended)
+		if !p.expected.Load() {
+			o.failed(fmt.Errorf("the command ended with %s. %s", cmd.ProcessState, o.LastOutput()))
+		}
+	}()
+	return nil
+}
+
+func (o *Operator) stop() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.trap = trap{}
+	if o.process != nil {
+		o.process.expected.Store(true)
+		signalGroup(o.process.cmd.Process, false)
+		select {
+		case <-o.process.ended:
+		case <-time.After(stopTimeout):
+		}
+		o.kill()
+	}
+}
+
+// kill ends the whole group, since make and `go run` do not pass a signal on to the program that they started.
+func (o *Operator) kill() {
+	o.process.expected.Store(true)
+	signalGroup(o.process.cmd.Process, true)
+	<-o.process.ended
+	o.process = nil
 }
 
 // LastOutput returns the end of what the operator has printed, under a line that says so.
-func (s *Sandbox) LastOutput() string { return lastOutput(s.operator.log) }
+func (o *Operator) LastOutput() string { return o.output.tail() }
 
-func lastOutput(path string) string {
-	const maxBytes, maxLines = 16 << 10, 30
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // To read a pipe or a terminal would block.
-		return "Its output went to " + path + "."
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "Its output is lost: " + err.Error()
-	}
-	defer file.Close()
-	_, _ = file.Seek(-maxBytes, io.SeekEnd) // A shorter file is read from its start.
-	end, _ := io.ReadAll(io.LimitReader(file, maxBytes))
-	lines := slices.Collect(strings.Lines(strings.ReplaceAll(string(end), "\r\n", "\n")))
-	if len(lines) == 0 {
-		return "It printed nothing."
-	}
-	return "Its last output:\n" + strings.TrimSuffix(strings.Join(lines[max(0, len(lines)-maxLines):], ""), "\n")
-}
+// TakeErrors returns the last error that it has printed since the call before, and the last that it got from
+// something outside the sandbox. Either may be empty.
+func (o *Operator) TakeErrors() (last, outside string) { return o.output.takeErrors() }

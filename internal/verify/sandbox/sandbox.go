@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,9 +41,10 @@ type Sandbox struct {
 	dir         string
 	env         *envtest.Environment
 	webhookPort int // the operator's
-	operator    *operator
-	stopStamp   context.CancelFunc
-	stamping    sync.WaitGroup
+	operator    *Operator
+	untether    func()
+	stopServing context.CancelFunc
+	serving     sync.WaitGroup
 }
 
 // Start starts etcd and kube-apiserver. The operator's own webhooks, if it has any, are expected on webhookPort.
@@ -54,9 +57,12 @@ func Start(webhookPort int) (_ *Sandbox, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{webhookPort: webhookPort, stopStamp: func() {}}
+	s := &Sandbox{webhookPort: webhookPort, stopServing: func() {}}
 	if s.dir, err = os.MkdirTemp("", "genstamp-verify-"); err != nil {
 		return nil, err
+	}
+	if s.untether, err = makeTether(s.dir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(s.dir))
 	}
 	if err := s.startControlPlane(etcd, apiServer); err != nil {
 		return nil, errors.Join(err, s.Stop())
@@ -80,36 +86,36 @@ func findAsset(name string) (string, error) {
 	return path, nil
 }
 
-func (s *Sandbox) startControlPlane(etcd, apiServer string) error {
+func (s *Sandbox) startControlPlane(etcd, apiServer string) (err error) {
 	ctrllog.SetLogger(logr.Discard())
-	log, err := os.Create(filepath.Join(s.dir, "control-plane.log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	server := &envtest.APIServer{Path: apiServer, Out: log, Err: log}
+	log := &output{}
+	server := &envtest.APIServer{Path: tethered(s.dir, apiServer), Out: log, Err: log}
 	server.Configure().
 		Set("advertise-address", loopback).
 		Set("endpoint-reconciler-type", "none").
 		Set("service-cluster-ip-range", "127.79.0.0/16"). // An operator that calls its Service reaches no other machine.
-		Set("enable-garbage-collector", "false")          // None runs, so nothing would take its finalizers off a deleted object.
+		// No controller would take their finalizers off a deleted object, and nobody has made a PriorityClass.
+		Set("enable-garbage-collector", "false").
+		Append("disable-admission-plugins", "StorageObjectInUseProtection", "Priority")
 	s.env = &envtest.Environment{
 		UseExistingCluster:       new(false),
-		ControlPlane:             envtest.ControlPlane{APIServer: server, Etcd: &envtest.Etcd{Path: etcd, Out: log, Err: log}},
+		ControlPlane:             envtest.ControlPlane{APIServer: server, Etcd: &envtest.Etcd{Path: tethered(s.dir, etcd), Out: log, Err: log}},
 		WebhookInstallOptions:    envtest.WebhookInstallOptions{LocalServingHost: loopback},
 		ControlPlaneStartTimeout: startTimeout,
 		ControlPlaneStopTimeout:  stopTimeout,
 	}
 	if s.Config, err = s.env.Start(); err != nil {
-		return fmt.Errorf("starting the control plane: %w\n%s", err, lastOutput(log.Name()))
+		return fmt.Errorf("starting the control plane: %w\n%s", err, log.tail())
 	}
 	return nil
 }
 
-// InstallCRDs creates CRDs, and waits until they are served.
+// InstallCRDs creates or updates CRDs, and waits until they are served.
 func (s *Sandbox) InstallCRDs(crds []*apiextensionsv1.CustomResourceDefinition) error {
-	for _, crd := range crds {
-		s.redirectConversion(crd)
+	crds = slices.Clone(crds)
+	for i, crd := range crds {
+		crds[i] = crd.DeepCopy() // The next sample's sandbox needs it as it was.
+		s.redirectConversion(crds[i])
 	}
 	_, err := envtest.InstallCRDs(s.Config, envtest.CRDInstallOptions{CRDs: crds, MaxTime: startTimeout})
 	return err
@@ -123,7 +129,15 @@ func (s *Sandbox) Stop() error {
 	if s.env != nil {
 		_ = s.env.Stop() // It reports a process that was slow to end, but has killed it by then.
 	}
-	s.stopStamp()
-	s.stamping.Wait()
+	s.stopServing()
+	s.serving.Wait()
+	s.untether()
+	// Go keeps its modules in read-only folders, which are here if the user's home had no place for them yet.
+	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll tells if it matters.
+		}
+		return nil
+	})
 	return os.RemoveAll(s.dir)
 }

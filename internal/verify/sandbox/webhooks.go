@@ -16,6 +16,7 @@ import (
 	admissionclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
@@ -25,36 +26,57 @@ import (
 
 // ServeStamp runs the real stamp for one kind, whatever the catalogue says of it. The kind holds no key, so a redeploy
 // is the bump alone and verify writes each ID itself. That tells the harm of an ID from the harm of a generation.
+// It also shows the writes of the Operator to its trap.
 func (s *Sandbox) ServeStamp(ctx context.Context, kind object.Kind) error {
 	cfg := config.Default()
 	cfg.Stamp.Overrides = []config.StampOverride{{Match: config.Match{"*"}, Enabled: new(false), GenerationBump: new(true)}}
 	serving := s.env.WebhookInstallOptions
 	server := webhook.NewServer(webhook.Options{Host: loopback, Port: serving.LocalServingPort, CertDir: serving.LocalServingCertDir})
 	handlers.Register(server, handlers.New(cfg, zap.NewNop(), prometheus.NewRegistry()))
+	server.Register(trapPath, &admission.Webhook{Handler: admission.HandlerFunc(s.operator.admit)})
 	var running context.Context
-	running, s.stopStamp = context.WithCancel(context.WithoutCancel(ctx))
-	s.stamping.Go(func() { _ = server.Start(running) }) // If it cannot listen, writes fail with the reason.
+	running, s.stopServing = context.WithCancel(context.WithoutCancel(ctx))
+	s.serving.Go(func() { _ = server.Start(running) }) // If it cannot listen, writes fail with the reason.
 
 	client, err := admissionclient.NewForConfig(s.Config)
 	if err != nil {
 		return err
 	}
+	at := func(path string) admissionv1.WebhookClientConfig {
+		return admissionv1.WebhookClientConfig{URL: localURL(serving.LocalServingPort, path), CABundle: s.certificate()}
+	}
+	// Webhooks run in the order of these names. One that ran later might take the bump out.
+	name := metav1.ObjectMeta{Name: "zzz-genstamp-verify"}
 	_, err = client.MutatingWebhookConfigurations().Create(ctx, &admissionv1.MutatingWebhookConfiguration{
-		// Webhooks run in the order of these names. One that ran later might take the bump out.
-		ObjectMeta: metav1.ObjectMeta{Name: "zzz-genstamp-verify"},
+		ObjectMeta: name,
 		Webhooks: []admissionv1.MutatingWebhook{{
-			Name:         kube.StampWebhook,
-			ClientConfig: admissionv1.WebhookClientConfig{URL: localURL(serving.LocalServingPort, handlers.StampPath), CABundle: serving.LocalServingCAData},
-			Rules: []admissionv1.RuleWithOperations{{
-				Operations: []admissionv1.OperationType{admissionv1.Update},
-				Rule:       admissionv1.Rule{APIGroups: []string{kind.Group}, APIVersions: []string{"*"}, Resources: []string{kind.Plural}},
-			}},
-			SideEffects:             new(admissionv1.SideEffectClassNone),
-			ReinvocationPolicy:      new(admissionv1.IfNeededReinvocationPolicy),
-			AdmissionReviewVersions: []string{"v1"},
+			Name: kube.StampWebhook, ClientConfig: at(handlers.StampPath),
+			Rules:       rules(kind.Group, kind.Plural, admissionv1.Update),
+			SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
+			ReinvocationPolicy: new(admissionv1.IfNeededReinvocationPolicy),
+		}},
+	}, metav1.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	_, err = client.ValidatingWebhookConfigurations().Create(ctx, &admissionv1.ValidatingWebhookConfiguration{
+		ObjectMeta: name,
+		Webhooks: []admissionv1.ValidatingWebhook{{
+			Name: "trap.genstamp.io", ClientConfig: at(trapPath),
+			Rules:       rules("*", "*/*", admissionv1.Create, admissionv1.Update, admissionv1.Delete),
+			SideEffects: new(admissionv1.SideEffectClassNoneOnDryRun), AdmissionReviewVersions: []string{"v1"},
+			MatchConditions: []admissionv1.MatchCondition{
+				{Name: "operator", Expression: "request.userInfo.username == '" + operatorUser + "'"},
+			},
+			TimeoutSeconds: new(int32(30)),
 		}},
 	}, metav1.CreateOptions{})
 	return err
+}
+
+func rules(group, resource string, operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
+	rule := admissionv1.Rule{APIGroups: []string{group}, APIVersions: []string{"*"}, Resources: []string{resource}}
+	return []admissionv1.RuleWithOperations{{Operations: operations, Rule: rule}}
 }
 
 func localURL(port int, path string) *string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,6 +23,7 @@ const listTimeout = 10 * time.Second
 // recorder keeps every write to the kinds that a controller may own.
 type recorder struct {
 	started time.Time
+	lenient atomic.Bool // a watch that fails is expected to recover
 
 	mu     sync.Mutex
 	writes []*record.Write
@@ -36,8 +38,13 @@ func (r *recorder) snapshot() []*record.Write {
 	return slices.Clip(r.writes)
 }
 
-// queries returns what to watch. The kinds that checks cannot do without are read whole.
-func queries(ctx context.Context, c *Cluster, sample object.Ref) ([]kube.Query, error) {
+type watch struct {
+	kube.Query
+	essential bool // the checks cannot do without it
+}
+
+// watches returns what to watch.
+func watches(ctx context.Context, c *Cluster, sample object.Ref) ([]watch, error) {
 	served, err := c.Client.Discover(ctx)
 	if err != nil {
 		return nil, err
@@ -47,19 +54,19 @@ func queries(ctx context.Context, c *Cluster, sample object.Ref) ([]kube.Query, 
 		namespace = ""
 	}
 	crowded := !c.Throwaway && namespace == ""
-	all := []kube.Query{{Kind: sample.Kind, Key: object.Key{Namespace: sample.Namespace}}}
+	all := []watch{{kube.Query{Kind: sample.Kind, Key: object.Key{Namespace: sample.Namespace}}, true}}
 	for _, kind := range served.Listable() {
 		query := kube.Query{Kind: kind, Key: object.Key{Namespace: namespace}}
 		switch resource := kind.Resource(); {
 		case resource == sample.Kind.Resource(), namespace != "" && !kind.Namespaced:
 		case kind.IsWorkload(), resource == record.Jobs, resource == record.Services:
-			all = append(all, query)
+			all = append(all, watch{query, true})
 		case c.Throwaway && (resource == record.Pods || resource == record.CronJobs):
-			all = append(all, query)
+			all = append(all, watch{query, true})
 		case kind.Plural == "events" && !kind.IsCustom(), resource == "leases.coordination.k8s.io": // They are meant to be written often.
 		case kind.IsCustom(), c.Throwaway, !crowded && slices.Contains([]string{record.Pods, "configmaps", "secrets"}, resource):
-			query.MetadataOnly = true
-			all = append(all, query)
+			query.MetadataOnly = !c.Throwaway || !kind.Namespaced && !kind.IsCustom()
+			all = append(all, watch{query, false})
 		}
 	}
 	return all, nil
@@ -67,7 +74,7 @@ func queries(ctx context.Context, c *Cluster, sample object.Ref) ([]kube.Query, 
 
 // start returns once the kinds have been listed. It records until ctx ends, and calls abort if it loses sight of a kind that matters.
 func (r *recorder) start(ctx context.Context, c *Cluster, cfg *config.Config, sample object.Ref, abort func(error)) error {
-	all, err := queries(ctx, c, sample)
+	all, err := watches(ctx, c, sample)
 	if err != nil {
 		return err
 	}
@@ -77,16 +84,16 @@ func (r *recorder) start(ctx context.Context, c *Cluster, cfg *config.Config, sa
 		listed := make(chan struct{})
 		s := &sink{recorder: r, last: map[string]*record.Write{}, listed: sync.OnceFunc(func() { close(listed) }), hideOld: !c.Throwaway}
 		s.fail = func(err error) {
-			if !query.MetadataOnly {
+			if query.essential && !r.lenient.Load() {
 				abort(fmt.Errorf("watching %s: %w", query.Kind.Resource(), err))
 			} else if apierrors.IsForbidden(err) {
 				stop()
 			}
 		}
 		judge := health.New(cfg, query.Kind)
-		go kube.Follow(following, c.Client, query, func(data []byte) (record.Write, error) { return record.Read(judge, data) }, s)
+		go kube.Follow(following, c.Client, query.Query, func(data []byte) (record.Write, error) { return record.Read(judge, data) }, s)
 		var limit <-chan time.Time
-		if query.MetadataOnly {
+		if !query.essential {
 			limit = time.After(listTimeout)
 		}
 		listing.Go(func() {

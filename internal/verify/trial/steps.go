@@ -15,8 +15,13 @@ import (
 
 func (t *trial) create(ctx context.Context) {
 	t.await(ctx, 0, "", func() bool { return true }) // The workloads of --with are up before the sample comes.
-	step := t.next(record.Create)
-	created, err := t.cluster.Create(ctx, t.Sample)
+	step, created := t.next(record.Create, ""), t.Created
+	var err error
+	if created == nil {
+		created, err = t.cluster.Create(ctx, t.Sample)
+	} else {
+		step.First, err = 0, t.Operator.Start()
+	}
 	if err != nil {
 		t.abort(err)
 		return
@@ -32,44 +37,21 @@ func (t *trial) create(ctx context.Context) {
 	sample := t.run.Latest()
 	t.expectsName = sample.Generation > 0 && !sample.Status.PlainData && (t.run.CRD == nil || !t.run.CRD.Denied())
 	t.expectsReady = true
+	touched := t.await(ctx, t.cluster.Timeout, "a controller to act on the sample", t.run.Touched)
+	t.startup = t.recorder.now()
 	switch {
-	case !t.await(ctx, t.cluster.Timeout, "a controller to act on the sample", t.run.Touched):
+	case !touched:
 	case len(t.Needs) > 0:
-		t.settleHolding(ctx, t.patience(), func() bool { return t.run.Latest().Status.Named() })
+		// It may rightly name no generation while it lacks something.
+		t.settleHolding(ctx, func() bool { return t.run.Latest().Status.Named() || t.silence() > t.patience() })
 		t.awaitEndOfWork(ctx) // Until then it may not have looked for what it needs.
 	default:
-		t.settleHolding(ctx, t.cluster.Timeout, t.done)
+		t.settleHolding(ctx, t.done)
 		t.learn()
 	}
 	t.stage = workloads.Done
-	if t.Patch == nil { // This includes the operator's start, so it is only a last resort.
-		t.latency.Status = min(t.step().Latency().Longest(), t.patience())
-	}
 	t.tryID(ctx)
 	t.tryBump(ctx)
-}
-
-// checkPatches ends the run at once on a patch that is of no use.
-func (t *trial) checkPatches(ctx context.Context) {
-	if t.run.Latest().ID != "" { // The cluster's stamp may have locked the sample already, which is not the patches' fault.
-		t.tryID(ctx)
-		if t.run.Admission.IDRefused != "" {
-			t.Patch, t.BadPatch = nil, nil
-		}
-	}
-	t.checkPatch(ctx, "--patch", t.Patch)
-	t.checkPatch(ctx, "--bad-patch", t.BadPatch)
-}
-
-func (t *trial) checkPatch(ctx context.Context, flag string, patch *Patch) (effect rehearsal) {
-	if patch == nil {
-		return effect
-	}
-	effect = t.rehearse(ctx, *patch)
-	if obstacle := effect.obstacle(); obstacle != "" {
-		t.abort(fmt.Errorf("%s %s", flag, obstacle))
-	}
-	return effect
 }
 
 func (t *trial) supply(ctx context.Context) {
@@ -80,39 +62,17 @@ func (t *trial) supply(ctx context.Context) {
 	if err := t.cluster.Supply(ctx, t.Needs); err != nil {
 		t.abort(err)
 	}
-	recovered := func() bool { return checks.Recovered(t.step()) && t.done() }
-	t.settleHolding(ctx, t.cluster.Timeout, recovered)
-	if !checks.Recovered(t.step()) && t.run.Admission.CanRedeploy() && t.writeHolding(ctx, record.Nudge, bump()) == "" {
-		t.settleHolding(ctx, t.cluster.Timeout, t.done)
+	recovered := func() bool { return checks.Recovered(t.run.Present()) && t.done() }
+	t.settleHolding(ctx, recovered)
+	if !checks.Recovered(t.run.Present()) && t.run.Admission.CanRedeploy() && t.writeHolding(ctx, record.Nudge, bump()) == "" {
+		t.settleHolding(ctx, t.done)
 	}
 	t.learn()
-}
-
-func (t *trial) change(ctx context.Context) {
-	// Where nothing else could wake a controller that missed --needs, this does.
-	wakes := len(t.Needs) > 0 && !t.run.Admission.CanRedeploy()
-	if t.Patch == nil || !wakes && !t.wants(record.Change) {
-		return
-	}
-	effect := t.checkPatch(ctx, "--patch", t.Patch)
-	if refusal := t.writeHolding(ctx, record.Change, *t.Patch); refusal != "" {
-		t.abort(fmt.Errorf("--patch is refused: %s", refusal))
-	}
-	t.expectsReady = t.expectsReady || wakes
-	t.settleHolding(ctx, t.cluster.Timeout, func() bool {
-		t.latency = t.step().Latency() // The holds must know how slow the controller is.
-		return t.done()
-	})
-	t.latency = t.step().Latency()
-	t.learn()
-	if undo := effect.undo(); t.rehearse(ctx, undo).obstacle() == "" {
-		t.undo = &undo
-	}
 }
 
 // twice takes a step, and takes it again if the first time showed something that might be chance.
 func (t *trial) twice(step func() (taken bool), suspect func(record.Span) bool) {
-	if step() && suspect(t.step()) {
+	if step() && suspect(t.run.Present()) {
 		step()
 	}
 }
@@ -120,6 +80,10 @@ func (t *trial) twice(step func() (taken bool), suspect func(record.Span) bool) 
 func (t *trial) didHarm(span record.Span) bool { return len(checks.Harm(t.run, span)) > 0 }
 
 func (t *trial) idle(ctx context.Context) {
+	if t.latency == (record.Latency{}) { // It has answered no patch. The creation includes its start, so that is a last resort.
+		created, _ := t.run.Span(record.Create)
+		t.latency.Status = min(created.Latency().Longest(), t.patience())
+	}
 	if !t.wants(record.Idle) {
 		return
 	}
@@ -131,13 +95,13 @@ func (t *trial) idle(ctx context.Context) {
 }
 
 func (t *trial) burst(ctx context.Context) {
-	if t.undo == nil || !t.wants(record.Burst) || !checks.FollowsPatch(t.run) {
+	if t.patch == nil || !t.wants(record.Burst) || !checks.FollowsPatch(t.run) {
 		return
 	}
-	if t.write(ctx, record.Burst, *t.undo, *t.Patch, *t.undo, *t.Patch) != "" {
-		t.undo = nil
+	if t.write(ctx, record.Burst, t.patch.undo, t.patch.redo, t.patch.undo, t.patch.redo) != "" {
+		t.patch = nil
 	}
-	t.settle(ctx, t.cluster.Timeout, t.done)
+	t.settle(ctx, t.done)
 	t.learn()
 }
 
@@ -152,12 +116,8 @@ func (t *trial) bump(ctx context.Context) {
 			return false
 		}
 		// A controller may rightly wait for a new ID. If none is to come, this is its only chance.
-		limit := t.patience()
-		if !t.canTryNewID() {
-			limit = t.cluster.Timeout
-		}
-		if t.await(ctx, limit, t.expectation(), func() bool { return t.run.Latest().Status.Named() || !t.expectsName }) {
-			t.settle(ctx, t.cluster.Timeout, t.done)
+		if t.awaitIf(ctx, !t.canTryNewID(), t.expectation(), func() bool { return t.run.Latest().Status.Named() || !t.expectsName }) {
+			t.settle(ctx, t.done)
 		}
 		return true
 	}, t.didHarm)
@@ -176,7 +136,7 @@ func (t *trial) newID(ctx context.Context) {
 		if t.run.Admission.IDRefused != "" {
 			return false
 		}
-		t.settle(ctx, t.cluster.Timeout, t.done)
+		t.settle(ctx, t.done)
 		t.learn()
 		return true
 	}
@@ -184,17 +144,17 @@ func (t *trial) newID(ctx context.Context) {
 	t.twice(func() bool { return writeWithID(record.NewID, t.redeploy()) }, suspect)
 	t.tryID(ctx)
 	// A controller that skips an unchanged spec copies the ID only now.
-	if t.undo == nil || !t.wants(record.LaterWrite) || t.run.Admission.HarmedByID() {
+	if t.patch == nil || !t.wants(record.LaterWrite) || t.run.Admission.HarmedByID() {
 		return
 	}
-	t.run.Admission.IDRefused = t.write(ctx, record.LaterWrite, *t.undo)
+	t.run.Admission.IDRefused = t.write(ctx, record.LaterWrite, t.patch.undo)
 	if t.run.Admission.IDRefused != "" {
 		return
 	}
 	// It may rightly refuse that, as a downgrade. So the steps that follow get the spec that it has accepted.
 	t.await(ctx, t.patience(), "", t.done)
 	t.pause(ctx, t.moment())
-	writeWithID(record.Redo, *t.Patch)
+	writeWithID(record.Redo, t.patch.redo)
 }
 
 // victims returns the newest Deployment and Service that the sample owns: its own if it has any, and else those further down.
@@ -231,10 +191,10 @@ func (t *trial) deleteOwned(ctx context.Context) {
 	allBack := func() bool { return len(checks.Missing(t.run)) == 0 }
 	back := t.await(ctx, t.patience(), "", allBack)
 	if !back && t.run.Admission.CanRedeploy() && t.write(ctx, record.Repair, t.redeploy()) == "" {
-		back = t.await(ctx, t.cluster.Timeout, "the deleted objects to come back", allBack)
+		back = t.expect(ctx, "the deleted objects to come back", allBack)
 	}
 	if back && t.BadPatch != nil {
-		t.settle(ctx, t.cluster.Timeout, t.done)
+		t.settle(ctx, t.done)
 	}
 }
 
@@ -247,19 +207,15 @@ func (t *trial) badChange(ctx context.Context) {
 		return
 	}
 	// The patch may name an image that does not exist, whose pods would never come up.
-	t.stage, t.player.HoldJobs = workloads.UnderWay, true
+	t.stage, t.player.HoldJobs = workloads.SideBySide, true
 	if refusal := t.write(ctx, record.BadChange, *t.BadPatch); refusal != "" {
 		t.run.Admission.BadPatchRefused = "is refused: " + refusal
 		return
 	}
-	limit := t.cluster.Timeout
-	if !checks.FollowsPatch(t.run) {
-		limit = t.patience()
-	}
-	t.await(ctx, limit, "the status to tell of the failure", func() bool {
+	t.awaitIf(ctx, checks.FollowsPatch(t.run), "the status to tell of the failure", func() bool {
 		status := t.run.Latest().Status
 		return status.Named() && !status.SaysReady()
 	})
 	t.awaitEndOfWork(ctx)
-	t.awaitQuiet(ctx, func() bool { return false })
+	t.awaitQuiet(ctx, 2*t.moment(), never)
 }

@@ -3,32 +3,44 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 
 	"genstamp.io/genstamp/internal/core/object"
+	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/internal/verify/checks"
 	"genstamp.io/genstamp/internal/verify/record"
+	"genstamp.io/genstamp/internal/verify/sandbox"
 	"genstamp.io/genstamp/internal/verify/workloads"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Plan is what the user asked for.
-type Plan struct {
-	Sample          *unstructured.Unstructured
-	Needs           []*unstructured.Unstructured
-	Patch, BadPatch *Patch // optional
-	Skip            []string
-	Config          *config.Config
+// Settings are those that hold for every sample.
+type Settings struct {
+	Skip     []string
+	Config   *config.Config
+	WaitsOut bool // no step ends before its timeout for the operator's silence alone
 
 	Started  time.Time // the times in the record count from it
 	Progress func(line string)
+}
+
+// Plan is what to try.
+type Plan struct {
+	Settings
+	Sample   *unstructured.Unstructured
+	Needs    []*unstructured.Unstructured
+	Patches  []Patch // on a throwaway control plane, they are derived if there is none
+	BadPatch *Patch  // optional
+
+	Operator *sandbox.Operator // nil in a cluster of the user's
+	// Created is the sample, if it exists already. The operator is then yet to be started.
+	Created *unstructured.Unstructured
 }
 
 type trial struct {
@@ -39,14 +51,18 @@ type trial struct {
 	recorder *recorder
 	abort    context.CancelCauseFunc // after it, no step waits or writes
 
-	player workloads.Player
+	player *workloads.Player
 	stage  workloads.Stage
-	undo   *Patch // takes Patch back; nil unless that is applied, and may be taken back
+	patch  *reversible // nil until there is one
 
 	// What the controller has shown of itself so far.
+	startup                   time.Duration // until it first acted
 	latency                   record.Latency
+	longestSilence            time.Duration // that it has ended with an answer
 	pollInterval              time.Duration // zero if it watches its workloads
 	expectsName, expectsReady bool
+
+	backBy time.Duration // when it should be running again, after a kill
 }
 
 // Run takes the steps, and returns their record.
@@ -55,21 +71,20 @@ func Run(ctx context.Context, cluster *Cluster, plan Plan) (*record.Run, error) 
 	defer abort(nil)
 	t := &trial{
 		Plan: plan, cluster: cluster, recorder: &recorder{started: plan.Started}, abort: abort, stage: workloads.Done,
+		player: workloads.New(cluster.dynamic, cluster.Warn),
 		run: &record.Run{
-			Timeout: cluster.Timeout, Throwaway: cluster.Throwaway, Skipped: plan.Skip,
-			HasPatch: plan.Patch != nil, HasBadPatch: plan.BadPatch != nil,
+			Throwaway: cluster.Throwaway, Skipped: plan.Skip,
+			Derived: cluster.Throwaway && len(plan.Patches) == 0, HasBadPatch: plan.BadPatch != nil,
 		},
-	}
-	t.player.WriteStatus = func(ctx context.Context, w *record.Write, patch []byte) error {
-		_, err := cluster.resource(w.Ref).Patch(ctx, w.Ref.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
-		return err
 	}
 	if err := t.prepare(ctx); err != nil {
 		return nil, err
 	}
 	t.create(ctx)
 	// The steps that may leave the sample broken come last.
-	for _, step := range []func(context.Context){t.supply, t.change, t.idle, t.burst, t.bump, t.newID, t.deleteOwned, t.badChange} {
+	for _, step := range []func(context.Context){
+		t.supply, t.change, t.idle, t.burst, t.bump, t.newID, t.restart, t.deleteOwned, t.badChange,
+	} {
 		if ctx.Err() != nil {
 			break
 		}
@@ -104,10 +119,10 @@ func (t *trial) prepare(ctx context.Context) (err error) {
 }
 
 // next returns a step that begins now.
-func (t *trial) next(action record.Action) record.Step {
-	t.Progress(string(action))
-	t.run.Writes = t.recorder.snapshot()
-	step := record.Step{Action: action, At: t.recorder.now(), First: len(t.run.Writes)}
+func (t *trial) next(action record.Action, patch string) record.Step {
+	t.catchUp()
+	step := record.Step{Action: action, Patch: patch, At: t.recorder.now(), First: len(t.run.Writes)}
+	t.Progress(step.String())
 	if latest := t.run.Latest(); latest != nil {
 		step.Generation = latest.Generation
 	}
@@ -115,17 +130,25 @@ func (t *trial) next(action record.Action) record.Step {
 }
 
 // begin starts a step that does not write the sample.
-func (t *trial) begin(action record.Action) { t.run.Steps = append(t.run.Steps, t.next(action)) }
+func (t *trial) begin(action record.Action) { t.run.Steps = append(t.run.Steps, t.next(action, "")) }
 
-// step returns the one that is under way.
-func (t *trial) step() record.Span {
-	span, _ := t.run.Span(t.run.Steps[len(t.run.Steps)-1].Action)
-	return span
+// catchUp brings the record up to now.
+func (t *trial) catchUp() {
+	t.run.Writes = t.recorder.snapshot()
+	if t.Operator != nil && len(t.run.Steps) > 0 {
+		step := &t.run.Steps[len(t.run.Steps)-1]
+		last, outside := t.Operator.TakeErrors()
+		step.Error, step.OutsideError = cmp.Or(last, step.Error), cmp.Or(outside, step.OutsideError)
+	}
 }
 
 // write starts a step with patches of the sample. If the first is refused, there is no step.
 func (t *trial) write(ctx context.Context, action record.Action, patches ...Patch) (refusal string) {
-	step := t.next(action)
+	var shown string
+	if action == record.Change {
+		shown = safetext.Clip(string(patches[0].Body), 120)
+	}
+	step := t.next(action, shown)
 	var written *unstructured.Unstructured
 	for _, patch := range patches {
 		var patched *unstructured.Unstructured
@@ -155,5 +178,5 @@ func (t *trial) follow(ctx context.Context, step record.Step, written *unstructu
 
 // wants reports whether an action is worth taking: a check needs it, and a controller is there.
 func (t *trial) wants(action record.Action) bool {
-	return checks.Wanted(t.run, action) && t.run.Touched()
+	return checks.Wanted(t.run, action) && t.run.Touched() && !checks.LeftBroken(t.run)
 }

@@ -1,54 +1,58 @@
 package workloads
 
 import (
-	"fmt"
+	"encoding/json"
+	"strings"
+	"time"
 
-	"github.com/cespare/xxhash/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/verify/record"
 )
 
-// fields is part of a merge patch. The API's own types would leave a zero out, and so leave the old count standing.
-type fields map[string]any
+// now stands for the time of writing, so that a status that is otherwise the same is not written again.
+const now = "<now>"
 
-// workloadStatus returns the status of a workload whose ready pods are those of running, which is nil if it has none.
-func workloadStatus(w, running *record.Write) fields {
-	var ready int64
-	updated, current := w.Replicas, w
-	if running != nil {
-		ready, current = min(running.Replicas, w.Replicas), running
-	}
-	if current.Template != w.Template {
-		updated = 0
-	}
+func dated(status string) json.RawMessage {
+	quoted, _ := json.Marshal(now) // It is text.
+	return json.RawMessage(strings.ReplaceAll(status, string(quoted), time.Now().UTC().Format(`"`+time.RFC3339+`"`)))
+}
+
+func workloadStatus(updated, old group) fields {
+	w := updated.of
+	pods, ready := updated.count+old.count, updated.ready+old.ready
 	switch w.Ref.Kind.Kind {
 	case "DaemonSet": // On a cluster of one node.
 		return fields{
-			"observedGeneration": w.Generation, "desiredNumberScheduled": 1, "currentNumberScheduled": 1, "numberMisscheduled": 0,
-			"updatedNumberScheduled": updated, "numberReady": ready, "numberAvailable": ready, "numberUnavailable": 1 - ready,
+			"observedGeneration": w.Generation, "desiredNumberScheduled": 1, "currentNumberScheduled": 1,
+			"numberMisscheduled": 0, "updatedNumberScheduled": updated.count,
+			"numberReady": ready, "numberAvailable": ready, "numberUnavailable": 1 - ready,
 		}
 	case "StatefulSet":
+		current := updated
+		if old.of != nil {
+			current = old
+		}
 		return fields{
-			"observedGeneration": w.Generation, "replicas": w.Replicas, "currentReplicas": w.Replicas, "updatedReplicas": updated,
-			"readyReplicas": ready, "availableReplicas": ready, "currentRevision": revision(current), "updateRevision": revision(w),
+			"observedGeneration": w.Generation, "replicas": pods, "readyReplicas": ready, "availableReplicas": ready,
+			"currentReplicas": current.count, "currentRevision": current.revisionName(),
+			"updatedReplicas": updated.count, "updateRevision": updated.revisionName(),
 		}
 	}
-	available, progressing := condition("Available", "MinimumReplicasAvailable"), condition("Progressing", "NewReplicaSetAvailable")
+	available := condition("Available", "MinimumReplicasAvailable")
 	if ready < w.Replicas {
 		available["status"], available["reason"] = metav1.ConditionFalse, "MinimumReplicasUnavailable"
 	}
-	if min(ready, updated) < w.Replicas {
+	progressing := condition("Progressing", "NewReplicaSetAvailable")
+	if updated.ready < w.Replicas {
 		progressing["reason"] = "ReplicaSetUpdated"
 	}
 	return fields{
-		"observedGeneration": w.Generation, "replicas": w.Replicas, "updatedReplicas": updated, "readyReplicas": ready,
-		"availableReplicas": ready, "unavailableReplicas": w.Replicas - ready, "conditions": []fields{available, progressing},
+		"observedGeneration": w.Generation, "replicas": pods, "updatedReplicas": updated.count, "readyReplicas": ready,
+		"availableReplicas": ready, "unavailableReplicas": pods - ready, "conditions": []fields{available, progressing},
 	}
-}
-
-func revision(w *record.Write) string {
-	return fmt.Sprintf("%s-%x", w.Ref.Name, uint32(xxhash.Sum64String(w.Template)))
 }
 
 func completeJob(conditionTypes ...string) fields {
@@ -56,15 +60,31 @@ func completeJob(conditionTypes ...string) fields {
 	for _, conditionType := range conditionTypes {
 		conditions = append(conditions, condition(conditionType, "CompletionsReached"))
 	}
-	now := metav1.Now()
 	return fields{"startTime": now, "completionTime": now, "succeeded": 1, "conditions": conditions}
 }
 
-// runningPod has no address, so that no controller calls whatever listens there.
-func runningPod() fields {
-	return fields{"phase": "Running", "conditions": []fields{condition("ContainersReady", ""), condition("Ready", "")}}
+func runningPod(key object.Key, spec *corev1.PodSpec) fields {
+	var conditions, containers []fields
+	for _, conditionType := range []string{"PodScheduled", "Initialized", "ContainersReady", "Ready"} {
+		conditions = append(conditions, condition(conditionType, ""))
+	}
+	for _, c := range spec.Containers {
+		containers = append(containers, fields{
+			"name": c.Name, "image": c.Image, "ready": true, "started": true, "state": fields{"running": fields{"startedAt": now}},
+		})
+	}
+	return fields{
+		"phase": corev1.PodRunning, "podIP": addressOf(key), "startTime": now,
+		"conditions": conditions, "containerStatuses": containers,
+	}
+}
+
+func boundClaim(claim *record.Write) fields {
+	var spec corev1.PersistentVolumeClaimSpec
+	object.Raw(claim.Spec).Into(&spec)
+	return fields{"phase": corev1.ClaimBound, "accessModes": spec.AccessModes, "capacity": spec.Resources.Requests}
 }
 
 func condition(conditionType, reason string) fields {
-	return fields{"type": conditionType, "status": metav1.ConditionTrue, "reason": reason, "lastTransitionTime": metav1.Now()}
+	return fields{"type": conditionType, "status": metav1.ConditionTrue, "reason": reason, "lastTransitionTime": now}
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -34,6 +35,7 @@ type databases struct {
 	seenAt      time.Time
 	dropped     int64
 	newest      string // the highest version so far
+	pods        rest.Interface
 }
 
 func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result ctrl.Result, err error) {
@@ -52,7 +54,10 @@ func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result
 			return ctrl.Result{}, err
 		}
 	}
-	if has("throttles") && d.drops(db.Generation) {
+	if has("throttles") && d.drops(db.Generation) || has("acts-only-on-events") && d.missed(db) {
+		return result, nil
+	}
+	if has("wants-odd-replicas") && db.Spec.Replicas%2 == 0 { // It does not even say so.
 		return result, nil
 	}
 	if has("names-generation-first") && db.Status.ObservedGeneration != db.Generation {
@@ -72,6 +77,9 @@ func (d *databases) Reconcile(ctx context.Context, request ctrl.Request) (result
 	}
 
 	reason, failure := d.provision(ctx, db)
+	if has("calls-its-pods") {
+		return ctrl.Result{}, d.callPod(ctx, db)
+	}
 	if failure != nil && has("hides-failure") || has("waits-for-pods") {
 		return ctrl.Result{}, failure
 	}
@@ -99,6 +107,15 @@ func (d *databases) drops(generation int64) bool {
 	return generation == d.dropped
 }
 
+// missed takes a Database that it had answered before this process began for one that needs nothing.
+func (d *databases) missed(db *resource) bool {
+	if d.seen == 0 && db.Status.ObservedGeneration > 0 {
+		d.dropped = db.Generation
+	}
+	d.seen = db.Generation
+	return db.Generation == d.dropped
+}
+
 func (d *databases) report(ctx context.Context, db *resource, reason string) error {
 	named := db.Generation
 	if has("names-no-generation") || has("skips-same-conditions") {
@@ -108,6 +125,9 @@ func (d *databases) report(ctx context.Context, db *resource, reason string) err
 	if has("polls") {
 		db.set("Progressing", reason == "RollingOut", reason, named)
 		db.Status.LastSeen = time.Now().Truncate(time.Minute).Format(time.RFC3339)
+	}
+	if has("makes-random-things") {
+		db.Status.LastSeen = process
 	}
 	if has("stamps-time") {
 		time.Sleep(200 * time.Millisecond)
@@ -154,6 +174,11 @@ func (d *databases) provision(ctx context.Context, db *resource) (string, error)
 	if err := d.reader.Get(ctx, client.ObjectKeyFromObject(db.stored), workload); err != nil || !rolledOut(workload) {
 		return "RollingOut", client.IgnoreNotFound(err)
 	}
+	if has("inspects-pods") {
+		if serving, err := d.podsServe(ctx, db); !serving {
+			return "PodsNotServing", err
+		}
+	}
 	return ready, nil
 }
 
@@ -173,7 +198,7 @@ func rolledOut(workload *unstructured.Unstructured) bool {
 	}
 	d := into[appsv1.Deployment](workload) // A StatefulSet has these fields too.
 	available := d.Status.ObservedGeneration == d.Generation && d.Status.AvailableReplicas == *d.Spec.Replicas
-	return available && (has("counts-old-pods") || d.Status.UpdatedReplicas == *d.Spec.Replicas && d.Status.Replicas == *d.Spec.Replicas)
+	return available && d.Status.UpdatedReplicas == *d.Spec.Replicas && (has("counts-old-pods") || d.Status.Replicas == *d.Spec.Replicas)
 }
 
 func (d *databases) apply(ctx context.Context, db *resource) error {
@@ -184,8 +209,19 @@ func (d *databases) apply(ctx context.Context, db *resource) error {
 	if hash == d.appliedHash && (has("hashes-spec") || has("hashes-spec-and-id")) {
 		return nil
 	}
+	if has("records-work-first") {
+		if isNew, err := d.recordWork(ctx, db); !isNew {
+			return err
+		}
+	}
 	annotations := map[string]string{}
 	switch {
+	case has("makes-random-things"):
+		name, err := d.rotateToken(ctx, db)
+		if err != nil {
+			return err
+		}
+		annotations["token"] = name
 	case has("copies-annotations"):
 		annotations = db.Annotations
 	case has("labels-pods-with-generation"):
@@ -194,6 +230,9 @@ func (d *databases) apply(ctx context.Context, db *resource) error {
 	replicas := fmt.Sprintf("replicas: %d,", db.Spec.Replicas)
 	if workloadKind() == "DaemonSet" {
 		replicas = ""
+	}
+	if workloadKind() == "StatefulSet" {
+		replicas += "volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}],"
 	}
 	containers := fmt.Sprintf("containers: [{name: db, image: 'db:%s'}]", db.Spec.Version)
 	manifests := []string{

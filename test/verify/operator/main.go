@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/go-logr/logr/funcr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -29,6 +31,9 @@ func main() {
 	namespace := flag.String("namespace", "", "watch only this namespace")
 	webhookPort := flag.Int("webhook-port", 0, "serve the webhooks on this port")
 	flag.Parse()
+	if has("starts-slowly") {
+		time.Sleep(3 * time.Second)
+	}
 	ctrl.SetLogger(funcr.New(func(_, line string) { fmt.Println(line) }, funcr.Options{}))
 	if err := run(*namespace, *webhookPort); err != nil {
 		fmt.Println(err)
@@ -82,5 +87,6 @@ func controlDatabases(manager ctrl.Manager) error {
 			return all
 		}))
 	}
-	return controller.Complete(&databases{Client: manager.GetClient(), reader: manager.GetAPIReader()})
+	pods := coreclient.NewForConfigOrDie(manager.GetConfig()).RESTClient()
+	return controller.Complete(&databases{Client: manager.GetClient(), reader: manager.GetAPIReader(), pods: pods})
 }
