@@ -46,7 +46,7 @@ func (p *printer) progress(report release.Report, elapsed time.Duration) {
 		return
 	}
 	for _, root := range waiting { // A crash loop goes round and round, so nothing is said twice.
-		isNewCause := isWorthTelling(root.Cause) && p.isNews(root.Cause.Failure+root.Cause.Of.String()+root.Cause.Text)
+		isNewCause := isWorthTelling(root.Cause) && p.isNews(gist(root.Cause))
 		if isNewReason := p.isNews(describe(root)); isNewReason || isNewCause {
 			p.line(p.Log, "waiting for "+describe(root))
 		}
@@ -64,6 +64,14 @@ func isWorthTelling(c release.Cause) bool {
 	const long = 15 * time.Second
 	isRoutine := c.Depth == workload.Starting || c.Depth == workload.Leaving
 	return c.IsNews && (!isRoutine || c.For >= long || c.Failure != "")
+}
+
+// gist is the same for all Events of one reason, whose messages may each name another pod.
+func gist(c release.Cause) string {
+	if c.Depth == workload.Warned {
+		c.Text, _, _ = strings.Cut(c.Text, ":")
+	}
+	return c.Failure + c.Of.String() + c.Text
 }
 
 func (p *printer) isNews(text string) bool {

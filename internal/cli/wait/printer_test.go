@@ -35,7 +35,7 @@ func judged(t *testing.T, status string) release.Report {
 	return report
 }
 
-const unready = "pod/a -n shop: not ready: it is Pending"
+const unready = "pod/a -n shop: not ready: it is Pending, and not Ready"
 
 func TestATerminalGetsABlockThatIsRedrawn(t *testing.T) {
 	var log strings.Builder

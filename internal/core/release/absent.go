@@ -40,8 +40,10 @@ func (s *subject) absence() answer {
 		return is(NotReady, because(mayHaveExpired))
 	case mayHaveRun && s.goal.Ready:
 		return is(Unverified, because(mayHaveExpired))
-	case s.goal.Create, s.arrival.tagged, !exemption.isZero():
+	case s.goal.Create, s.arrival.tagged:
 		return is(Behind, because(notYet, missing.String()))
+	case !exemption.isZero():
+		return is(Behind, because(contentDiffers, because(notYet, missing.String()).String()))
 	}
 	return is(Undecidable, missing.and(because(createWouldWait)))
 }

@@ -113,6 +113,9 @@ func (s *subject) causeOfWorkload() Cause {
 	if c := deepest(causes...); c.Depth != workload.None {
 		return c
 	}
+	if s.Ref.Kind.Kind == "Deployment" { // It replaces a broken pod, so only one that will not go can hold it up.
+		old = slices.DeleteFunc(old, func(n *Node) bool { return !n.Snapshot.Terminating })
+	}
 	c := deepest(s.causesOfPods(old)...)
 	if c.Depth >= workload.Warned && s.workload().ReplacesOnlyReadyPods {
 		c.Text = because(stuckOnOldPod, c.Of.Name, c.Of.Namespace, c.Text).String()

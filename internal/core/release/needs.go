@@ -98,10 +98,12 @@ func (g Goal) MayOwn(n *Node) bool {
 	return g.NeedsChildren(n) && (ownsWhatCounts || g.Overview && n.Link != Listed && n.pod() == nil)
 }
 
-// MayBeOwned reports whether objects of a kind can count beneath a custom resource, or hold a cause.
-func (g Goal) MayBeOwned(kind object.Kind) bool {
-	matters := kind.IsCustom() || workload.MakesPods(kind) || kind.Is(workload.Pods) || kind.Is(workload.Claims)
-	return (matters || g.Overview) && !g.IsSkipped(object.Ref{Kind: kind})
+// MayBeOwned reports whether objects of a kind can count beneath a custom resource of a namespace, or hold a cause.
+// What a cluster-scoped one owns may be anywhere, and a cluster's pods are too many to search.
+func (g Goal) MayBeOwned(kind object.Kind, namespace string) bool {
+	isPlentiful := workload.MakesPods(kind) || kind.Is(workload.Pods) || kind.Is(workload.Claims)
+	matters := g.Overview || kind.IsCustom() || kind.IsWorkload() || isPlentiful && namespace != ""
+	return matters && !g.IsSkipped(object.Ref{Kind: kind})
 }
 
 // isUnready reports an object whose controller has seen its spec, and has not made it ready.

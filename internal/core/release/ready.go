@@ -47,7 +47,7 @@ func (s *subject) readiness() answer {
 		return is(NotReady, because(isNotReady, v.Message).and(because(verbatim, v.String())))
 	case outcome == NotReady:
 		return is(NotReady, because(isNotReady, v.Message))
-	case outcome == Done && s.mayRunOldImage():
+	case outcome == Done && s.pod() != nil && s.pod().MayRunOldImage(s.now):
 		return s.needsTime(because(awaitsRestart))
 	case outcome == Done:
 		return is(Done, because(isReadyNow, v.Message))
@@ -75,13 +75,6 @@ func (s *subject) mayMend() bool {
 // isOnlyBlockedForLater reports an applier that has applied the wanted revision. Only its next reconcile is held up.
 func (s *subject) isOnlyBlockedForLater() bool {
 	return len(s.heldRevisions()) > 0 && s.applier.Present.Stage == applier.Applied && s.applier.Blocked != ""
-}
-
-// mayRunOldImage reports a Pod whose Ready may still be about the image that it had before an edit.
-func (s *subject) mayRunOldImage() bool {
-	pod, o := s.pod(), s.Snapshot
-	wasEdited := o.Generation > 1 || o.Written.After(o.Created) // Older clusters give a Pod no generation.
-	return pod != nil && wasEdited && pod.MayRunOldImage(o.Written, s.now)
 }
 
 // whenUnreadable lets an object's workloads stand in for a status that says nothing. The last question then asks of them.

@@ -79,8 +79,15 @@ func TestAPodWhoseImageWasEdited(t *testing.T) {
 	}
 	old := edited(runningFor(time.Hour))
 	check(t, map[string]situation{
-		"the old container runs":  {looks: once(old), want: NotReady, why: "no container has started since"},
-		"it has started again":    {looks: once(edited(runningFor(0, "restartCount: 1")).after(MinUptime)), want: Done},
+		"the old container runs": {looks: once(old), want: NotReady, why: "no container has started since"},
+		"it has started again":   {looks: once(edited(runningFor(0, "restartCount: 1")).after(MinUptime)), want: Done},
+		"its stop was no crash": {
+			looks: once(edited(runningFor(-2*second, lastRun(1, minute, -second))).after(MinUptime + 2*second)), want: Done,
+		},
+		"the new image fails": {
+			looks: once(edited(waitingFor("CrashLoopBackOff", lastRun(0, minute, -second))).told(warning("Failed", "Error: ErrImagePull", 0))),
+			want:  NotReady, cause: "ErrImagePull",
+		},
 		"the edit was of another": {looks: once(old.after(time.Minute)), want: Done},
 	})
 }

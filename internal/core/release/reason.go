@@ -174,7 +174,7 @@ const (
 	nothingHasAddress    phrase = "--for=address: no Ingress, Gateway or LoadBalancer Service was selected"
 	nothingHasGeneration phrase = "no object with a generation was selected"
 
-	skipWouldPass    phrase = "if that is as it should be, give %s"
+	skipWouldPass    phrase = "to pass it anyway, give %s"
 	profileWouldRead phrase = "or start a profile for its kind from this, in the configuration:"
 	noteOn           phrase = "note: %s: %s"
 	isJudgedAlone    phrase = "note: %s: it is judged alone, as %s"

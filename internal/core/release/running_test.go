@@ -53,7 +53,7 @@ func TestWhatIsHopeless(t *testing.T) {
 	noImage := web(0, waitingFor("ImagePullBackOff"))
 	unscheduled := web(0, pod(`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]`))
 	refused := web(0).saying(counts(0) + `, conditions: [{type: ReplicaFailure, status: "True", reason: FailedCreate, message: quota}]`)
-	curing := web(0, waitingFor("ContainerCreating"))
+	curing := web(0, runningFor(0))
 	curing.beneath = append(curing.beneath, replicaSet("1", 0, crashingPod))
 	database := thing{kind: statefulSets, name: "db", spec: template, status: "observedGeneration: 1"}
 	check(t, map[string]situation{

@@ -79,7 +79,7 @@ func (p *Pod) Cause(events []Event, now time.Time) Cause {
 	var causes []Cause
 	for _, c := range slices.SortedStableFunc(slices.Values(p.containers), firstToEnd) {
 		if p.Ready || !c.ready {
-			causes = append(causes, c.cause(events, now))
+			causes = append(causes, c.cause(events, p.RunsOnce, now))
 		}
 	}
 	if !p.Ready || p.FailingProbe(events, now) != "" {
@@ -102,15 +102,18 @@ func (p *Pod) WaitsForClaim() bool {
 	return strings.Contains(strings.ToLower(p.unscheduled), "persistentvolumeclaim")
 }
 
-func (c container) cause(events []Event, now time.Time) Cause {
+func (c container) cause(events []Event, mayFinish bool, now time.Time) Cause {
 	name := fmt.Sprintf("%s %s ", c.role, c.name)
+	failure := Newest(events, func(e Event) bool { return e.Reason == "Failed" && e.isAbout(c) })
 	switch {
-	case c.ended != nil && c.ended.ExitCode == 0 && (c.restarts == 0 || c.role == initContainer):
+	case c.ended != nil && c.ended.ExitCode == 0 && (mayFinish || c.role == initContainer):
 		return Cause{}
 	case c.ended != nil:
 		return c.endOf(c.ended, name, events)
 	case c.waiting != nil && c.waiting.Reason == "CrashLoopBackOff" && c.previous != nil: // Its message only names the pod.
 		return c.endOf(c.previous, name+"is in CrashLoopBackOff; its last run ", events)
+	case c.waiting != nil && c.waiting.Reason == "CrashLoopBackOff" && failure != nil: // A new image that fails backs off too.
+		return Cause{Depth: Stuck, Text: name + "cannot start again: " + failure.Message}
 	case c.waiting != nil && !slices.Contains([]string{"", "ContainerCreating", "PodInitializing"}, c.waiting.Reason):
 		return Cause{Depth: Stuck, Text: name + "is in " + join(c.waiting.Reason, c.waiting.Message)}
 	case c.endedRecently(now):

@@ -25,6 +25,7 @@ type Pod struct {
 	unscheduled string
 	leaving     time.Time // since when it is being deleted
 	finalizers  []string
+	edited      time.Time // when its spec was last changed, or zero
 	grace       time.Duration
 	containers  []container
 }
@@ -120,8 +121,25 @@ func ReadPod(d *object.Document) *Pod {
 	p.containers = slices.Concat(
 		readContainers(mainContainer, spec.Containers, status.ContainerStatuses),
 		readContainers(initContainer, spec.InitContainers, status.InitContainerStatuses))
+	if o := d.Object; o.Generation > 1 || o.Written.After(o.Created) { // Older clusters give a Pod no generation.
+		p.edited = o.Written
+		for i, c := range p.containers {
+			p.containers[i].ended, p.containers[i].previous = p.unlessStoppedByEdit(c.ended), p.unlessStoppedByEdit(c.previous)
+		}
+	}
 	return p
 }
+
+// unlessStoppedByEdit returns nil for a run that the kubelet ended to start a new image. That was no crash.
+func (p *Pod) unlessStoppedByEdit(r *run) *run {
+	if r == nil || r.StartedAt.After(p.edited) || r.FinishedAt.Time.Before(p.edited) || r.FinishedAt.After(p.stopsBy()) || p.IsOver() {
+		return r
+	}
+	return nil
+}
+
+// stopsBy returns when the kubelet will have stopped any container whose image was edited.
+func (p *Pod) stopsBy() time.Time { return p.edited.Add(p.grace + kubeletDelay) }
 
 func readDeletion(d *object.Document) (since time.Time, finalizers []string) {
 	var pod corev1.Pod

@@ -62,18 +62,18 @@ func (p *Pod) FailingProbe(events []Event, now time.Time) string {
 
 // MayRunOldImage reports a pod whose spec was written while its containers ran, and none of which has started since.
 // Image names cannot tell, as a runtime reports any alias. Once the grace period is over, the write was about something else.
-func (p *Pod) MayRunOldImage(written, now time.Time) bool {
+func (p *Pod) MayRunOldImage(now time.Time) bool {
 	startedSince := func(c container) bool {
-		return c.started.After(written) || c.started.Equal(written) && c.restarts > 0
+		return c.started.After(p.edited) || c.started.Equal(p.edited) && c.restarts > 0
 	}
-	return !p.IsOver() && !slices.ContainsFunc(p.containers, startedSince) && now.Sub(written) < p.grace+kubeletDelay
+	return !p.IsOver() && !slices.ContainsFunc(p.containers, startedSince) && now.Before(p.stopsBy())
 }
 
 // KeepsCrashing reports a container that has crashed three times, the last of them after the given time.
 func (p *Pod) KeepsCrashing(since time.Time) bool {
 	return slices.ContainsFunc(p.containers, func(c container) bool {
 		crashes, last := c.restarts, c.lastRun()
-		if c.started.IsZero() {
+		if c.ended != nil || c.waiting != nil && c.waiting.Reason == "CrashLoopBackOff" {
 			crashes++ // It has not been started again yet.
 		}
 		hasFinished := last != nil && last.ExitCode == 0 && (c.role == initContainer || p.RunsOnce)

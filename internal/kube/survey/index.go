@@ -51,7 +51,7 @@ func (r *Reader) Index(ctx context.Context, namespaces ...string) (found Search,
 	for _, kind := range discovered.Listable() {
 		isPassedOver := slices.Contains(passedOver, kind.Resource()) && !r.Config.Stamp.EnablesByName(kind.Resource())
 		for _, namespace := range namespaces {
-			if r.Goal.MayBeOwned(kind) && !isPassedOver && (kind.Namespaced || namespace == "") {
+			if r.Goal.MayBeOwned(kind, namespace) && !isPassedOver && (kind.Namespaced || namespace == "") {
 				queries = append(queries, kube.Query{Kind: kind, Key: object.Key{Namespace: namespace}, MetadataOnly: true})
 			}
 		}

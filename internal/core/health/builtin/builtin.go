@@ -214,7 +214,7 @@ func (o *builtIn) pod() readiness.Result {
 	case crashing >= 0:
 		return saying(readiness.Failed, "container "+containers[crashing].Name+" is in CrashLoopBackOff")
 	}
-	return saying(readiness.NotReady, "it is "+cmp.Or(o.status.Phase, "Pending"))
+	return saying(readiness.NotReady, "it is "+cmp.Or(o.status.Phase, "Pending")+", and not Ready")
 }
 
 func (o *builtIn) claim() readiness.Result {
