@@ -12,7 +12,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 # The suites under test/node need root.
 UNPRIVILEGED_SUITES = $$(go list ./... | grep -v /test/node)
 
-.PHONY: demo test test-unit test-node node-tools node-packages build image lint bench fuzz tools clean
+.PHONY: demo test test-unit test-node node-tools node-packages build image lint bench bench-node fuzz tools clean
 
 demo: tools ## Show genstamp at work on a throwaway control plane. STAY=1 leaves it up.
 	cd test && go build -o ../.tools/demo ./demo
@@ -48,6 +48,9 @@ lint: tools .tools/lint/installed ## Run go vet, golangci-lint and helm lint.
 bench: tools .tools/opa/installed ## Measure the three programs beside their peers. BENCH picks benchmarks by name.
 	cd test && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -p=1 ./bench ./audit ./wait ./status ./monitor ./doctor ./verify
 	go test -run='^$$' -bench='$(BENCH)' -benchtime=3x ./cmd/genstamp
+
+bench-node: node-tools ## Set the gate beside `helm --wait` and `kubectl rollout status` on a real node, as root.
+	cd test && go test -run='^$$' -bench=. -benchtime=1x -timeout=30m ./node/wait
 
 # By default the fuzzer spends up to a minute shrinking each new input, and tries no others meanwhile.
 fuzz: ## Fuzz each target for FUZZTIME.

@@ -90,7 +90,8 @@ func (s step) exitCode() int {
 
 // linePattern matches a whole line of output, in which "..." stands for any text.
 func linePattern(line string) *regexp.Regexp {
-	return regexp.MustCompile("(?m)^" + strings.ReplaceAll(regexp.QuoteMeta(line), regexp.QuoteMeta("..."), "(?s:.*)") + "$")
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(line), regexp.QuoteMeta("..."), "(?s:.*)")
+	return regexp.MustCompile("(?m)^" + pattern + "$")
 }
 
 // readersTerminal is at the root of the clone. Its helm and make add what only the node needs.

@@ -37,7 +37,8 @@ func takeTurn(t *testing.T) *node.Terminal {
 
 // install runs the README's command.
 func install(term *node.Terminal, version, moreFlags string) {
-	term.Must(fmt.Sprintf("helm install genstamp %s --version %s %s %s", node.Chart, version, node.InstallFlags, moreFlags))
+	term.Must(fmt.Sprintf("helm install genstamp %s --version %s %s %s",
+		node.Chart, version, node.InstallFlags, moreFlags))
 }
 
 // awaitStamping waits until the webhook has taken up the Widgets' API group.

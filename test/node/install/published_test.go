@@ -61,7 +61,8 @@ func TestThePublishedImage(t *testing.T) {
 			}
 			info, err := entry.Info()
 			bed.Must(t, err)
-			got = append(got, fmt.Sprint(info.Mode(), " /", entry.Name(), ": ", term.Run("./"+entry.Name()+" --version").Stdout))
+			version := term.Run("./" + entry.Name() + " --version").Stdout
+			got = append(got, fmt.Sprint(info.Mode(), " /", entry.Name(), ": ", version))
 		}
 		want := []string{
 			"-rwxr-xr-x /genstamp: genstamp " + node.Version + "\n",
