@@ -31,6 +31,8 @@ type Options struct {
 	// RealTiming keeps the chart's short timeout for a stamp, and probes as slowly as a kubelet would.
 	// Other tests do without, as they share two cores with the control plane.
 	RealTiming bool
+	// NoControllers leaves Deployments and ReplicaSets to a test that writes their statuses itself.
+	NoControllers bool
 }
 
 // Bed is a running cluster.
@@ -130,6 +132,9 @@ func (b *Bed) startAPIServer(o Options) (err error) {
 }
 
 func (b *Bed) startControllerManager(o Options) (err error) {
+	if o.NoControllers {
+		return nil
+	}
 	controllers := "deployment,replicaset"
 	if o.GarbageCollector {
 		controllers += ",garbagecollector"

@@ -28,7 +28,7 @@ func TestAKindThatIsLeftAsSent(t *testing.T) {
 	expect(t, n.genstamp("status", "r2", known), 0, `left-over .* ago$`, `plain .* ago$`, `: 2 done.$`)
 	expect(t, n.genstamp("status", "r1", known), 2, `has the ID "r1"`)
 	expect(t, n.genstamp("wait", "--id=r2", "--for=ready", "--strict", known), 0, `left-over .*: ready: .* \[r2\]$`)
-	expect(t, n.genstamp("history", "bare/left-over", known), 0, `\AID .*\nr2 +- +-\nnote: .* is left as sent`)
+	expect(t, n.genstamp("history", "bare/left-over", known), 0, `\AID .*\nr2 +- +-\nnote: .* is not stamped`)
 
 	// The installed configuration says that the kind is stamped. This user may not read it, and so cannot know.
 	expect(t, n.genstamp("status", "r2"), 0, `plain .* it has no correlation ID, though its kind is stamped$`, `did not stamp this write`)
@@ -38,7 +38,7 @@ func TestAKindThatIsLeftAsSent(t *testing.T) {
 	tofu := f.Annotated(queues.Object("of-terraform", 1), f.DeploymentIDKey, "r3")
 	tofu.SetNamespace(n.name)
 	bed.Must(t, f.Write{Method: f.Apply, FieldManager: "Terraform"}.Send(cluster, tofu).Err)
-	expect(t, n.genstamp("history", "queue/of-terraform", known), 0, `is left as sent`)
+	expect(t, n.genstamp("history", "queue/of-terraform", known), 0, `is not stamped`)
 
 	copied := f.Workload("Deployment", "copy", "replicas: 0")
 	bed.Must(t, unstructured.SetNestedField(copied.Object, "r2", "spec", "template", "metadata", "annotations", f.DeploymentIDKey))

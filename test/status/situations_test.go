@@ -23,6 +23,7 @@ var (
 	isUnverified = outcome{"unverified", "unverified", "unverified", 0}
 	isNotReady   = outcome{"waiting", "not ready", "not-ready", 1}
 	isBehind     = outcome{"waiting", "behind", "unobserved", 1}
+	isUnreadable = outcome{"error", "unknown", "unreadable", 2}
 	isFailed     = outcome{"failed", "failed", "failed", 1}
 )
 
@@ -44,6 +45,7 @@ func TestWaitStatusAndTracesAgree(t *testing.T) {
 		"ready":               {dated, "observedGeneration: 1, " + ready, "observedGeneration: 2", isDone},
 		"cured":               {dated, "observedGeneration: 1, " + stalled, "observedGeneration: 2, " + ready, isDone},
 		"silent":              {dated, "observedGeneration: 1", "observedGeneration: 2", isUnverified},
+		"obscure":             {dated, "observedGeneration: 1, " + ready, `observedGeneration: 2, conditions: [{type: Frobnicated, status: Maybe}]`, isUnreadable},
 		"busy":                {dated, "observedGeneration: 1, " + ready, "observedGeneration: 2, " + busy, isNotReady},
 		"stalled":             {dated, "observedGeneration: 1, " + ready, "observedGeneration: 2, " + stalled, isFailed},
 		"missed":              {dated, "observedGeneration: 1, " + ready, "", isBehind},

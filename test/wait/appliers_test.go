@@ -285,5 +285,5 @@ func TestARevisionThatCannotBeWaitedFor(t *testing.T) {
 	bed.Expect(t, genstamp(ops, "", gateOn("deployment/web", first)), 2, "--revision needs")
 	bed.Expect(t, genstamp(ops, "", gateOn("kustomization/paused", "11111")), 2, "at least 7 digits")
 	bed.Expect(t, genstamp(ops, "", "wait kustomization/paused --for=ready --revision="), 2, "empty")
-	bed.Expect(t, genstamp(ops, "", "wait kustomization/paused --revision "+first), 2, "--for=ready")
+	bed.Expect(t, genstamp(ops, "", "wait kustomization/paused --for=current --revision "+first), 2, "--for=ready")
 }

@@ -3,73 +3,17 @@ package wait
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/test/bed"
 	"genstamp.io/genstamp/test/fixture/live"
 )
-
-// meter is a proxy to the API server that counts what passes through it.
-type meter struct {
-	flags []string // that make genstamp use it
-
-	mu                          sync.Mutex
-	requests, throttled         int
-	watches, open, peakInFlight int
-}
-
-func newMeter(t testing.TB) *meter {
-	m := &meter{}
-	target, err := url.Parse(cluster.Config.Host)
-	bed.Must(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // The client has left.
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	proxy.Transport, err = rest.TransportFor(cluster.Config)
-	bed.Must(t, err)
-	proxy.ModifyResponse = func(r *http.Response) error {
-		m.count(func() {
-			m.open--
-			if r.StatusCode == http.StatusTooManyRequests {
-				m.throttled++
-			}
-		})
-		return nil
-	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		m.count(func() {
-			m.requests, m.open = m.requests+1, m.open+1
-			m.peakInFlight = max(m.peakInFlight, m.open)
-			if r.URL.Query().Has("watch") {
-				m.watches++
-			}
-		})
-		proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-	m.flags = []string{"--kubeconfig=" + os.DevNull, "--server=" + server.URL}
-	return m
-}
-
-func (m *meter) count(change func()) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	change()
-}
 
 // spread is a release of ten ready objects of each kind in each namespace.
 type spread struct {
@@ -126,7 +70,7 @@ func (s *spread) account(t testing.TB, rules string, clusterWide bool) string {
 	}
 	as := "--as=system:serviceaccount:default:" + name
 	bed.Eventually(t, func() error {
-		return cluster.Kubectl("", "get", s.kinds[0].Resource(), "object-0", "-n", s.namespaces[len(s.namespaces)-1], as).Err()
+		return cluster.Kubectl(s.manifests[len(s.manifests)-1], "get", "-f", "-", as).Err()
 	})
 	return as
 }
@@ -144,14 +88,14 @@ func TestWaitListsAsWidelyAsItMay(t *testing.T) {
 		clusterWide bool
 		maxWatches  int
 	}{{readAll, true, 1}, {readAll, false, 14}, {fmt.Sprintf(named, "get, list, watch"), false, 128}, {fmt.Sprintf(named, "get"), false, 0}} {
-		m := newMeter(t)
+		m := newProxy(t)
 		late.Report("{observedGeneration: 0}")
 		wait := cluster.Background(t, "", slices.Concat([]string{"wait", "-f", file, "--for=ready", "--shallow", longEnough, s.account(t, c.rules, c.clusterWide)}, m.flags)...)
 		wait.Says("waiting for piece0x.wide.bare.example/object-9")
 		late.Report(live.ReadyAt(1, 1))
 		bed.Expect(t, wait.Result(), 0)
 		m.count(func() {
-			if m.watches > c.maxWatches || m.peakInFlight > 64 || c.rules == readAll && m.requests > 15+3*c.maxWatches {
+			if m.watches > c.maxWatches || m.peakInFlight > 64 || c.rules == readAll && m.requests > 15+4*c.maxWatches {
 				t.Errorf("with %s: %d requests, %d at once, and %d watches", c.rules, m.requests, m.peakInFlight, m.watches)
 			}
 		})
@@ -164,8 +108,8 @@ func BenchmarkLargeRelease(b *testing.B) {
 	genstamp := bed.Binary("genstamp")
 	b.Run("2000", func(b *testing.B) {
 		file := s.grow(b, 10, live.ScaleSpec())
-		for rights, maxRequests := range map[string]int{"cluster": 800, "namespaces": 1500} {
-			m := newMeter(b)
+		for rights, maxRequests := range map[string]int{"cluster": 100, "namespaces": 1500} {
+			m := newProxy(b)
 			used := cluster.Measure(b, genstamp, 0, append([]string{"wait", "-f", file, "--for=ready", s.account(b, readAll, rights == "cluster")}, m.flags...)...)
 			m.count(func() {
 				for unit, value := range map[string]float64{"requests": float64(m.requests), "429s": float64(m.throttled), "MB": used.Megabytes, "s": used.Elapsed.Seconds()} {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	gateOnManifest = "wait -f - --for=ready --settle=0"
+	gateOnManifest = "wait -f - --settle=0"
 	crashLoop      = "container app is in CrashLoopBackOff; its last run exited with code 1 (Error)"
 )
 
@@ -55,8 +55,8 @@ var faults = []fault{
 	{story: "Its volume cannot be mounted", set: "image=" + fixture.UnmountableImage, helm4: fails, cause: `FailedMount: secret "keys" not found`},
 	{story: "It crashes, and Helm rolls back", set: "image=" + fixture.BrokenImage, helm4: fails, cause: "release-2 was rolled back to release-1", gate: afterRollback},
 	{story: "The Job fails", set: "job=fails", helm4: fails, cause: "BackoffLimitExceeded", gate: atOnce},
-	{story: "The Job does not finish", set: "job=runs", helm4: passes, cause: "Job in progress"},
-	{story: "A pod of an OnDelete StatefulSet is down", set: "queueImage=" + fixture.BrokenImage, helm4: passes, cause: "Ready: 2/3"},
+	{story: "The Job does not finish", set: "job=runs", helm4: passes, cause: "it is not complete"},
+	{story: "A pod of an OnDelete StatefulSet is down", set: "queueImage=" + fixture.BrokenImage, helm4: passes, cause: "2 of 3 pods ready"},
 	{story: "The autoscaler's target is missing", set: "scaleTarget=absent", helm4: passes, cause: "FailedGetScale"},
 	{story: "The database stalls", set: "database=stalls", helm4: fails, cause: "QuotaExceeded", gate: atOnce},
 	{story: "Its phase is WaitingForPodsReady", set: "database=waits", helm4: passes, cause: "status.phase is WaitingForPodsReady"},
@@ -139,7 +139,7 @@ func TestTheGatePassesAHealthyReleaseEveryTime(t *testing.T) {
 	s := installShop(t)
 	everything := s.manifest() + s.helm("get hooks shop").Stdout
 	bed.Expect(t, genstamp(s.namespace, everything, gateOnManifest+" "+longEnough), 0,
-		"skipping secret/password", "skipping scraper.shop.example/web", "it is a hook, and is gone", "unverified:\n  cache.shop.example/sessions")
+		"2 plain data, 1 skipped\n", "unverified:\n  cache.shop.example/sessions")
 	for i := range 20 {
 		image := fmt.Sprint("sound-", i)
 		bed.Must(t, s.helm(strings.ReplaceAll("upgrade shop testdata/shop --set image=X,databaseImage=X,workerImage=X", "X", image)).Err())

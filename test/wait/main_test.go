@@ -15,6 +15,9 @@ import (
 // With this flag, an answer other than "timed out" shows that the wait did not run its course.
 const longEnough = "--timeout=3m"
 
+// onlyCurrent is the goal that asks only whether a controller has seen the spec.
+const onlyCurrent = "--for=current"
+
 const values = live.BareValues + "ownGroups: [wait.example, bare.example]"
 
 var cluster *bed.Bed
@@ -39,7 +42,7 @@ func holds(t *testing.T, namespace, stdin, line string, texts ...string) {
 	t.Helper()
 	bed.Eventually(t, func() error {
 		last := genstamp(namespace, stdin, line+" --timeout=2s")
-		if last.ExitCode != 1 {
+		if last.ExitCode == 0 {
 			t.Fatal(last.Check(1))
 		}
 		return last.Check(1, texts...)

@@ -60,7 +60,7 @@ func TestWaitOnRealOperatorsHabits(t *testing.T) {
 
 	stalled := edited(releases, "stalled").Report(`{observedGeneration: 2, conditions: [{type: Stalled, status: "True", reason: GaveUp, observedGeneration: 2}]}`)
 	endsEarly(t, stalled.Genstamp("wait", "--for=ready", longEnough), "GaveUp")
-	bed.Expect(t, stalled.Genstamp("wait", once), 0)
+	bed.Expect(t, stalled.Genstamp("wait", onlyCurrent, once), 0)
 
 	suspended := edited(releases, "suspended").Report(live.ReadyAt(2, 2)).Deploy("{suspend: true}")
 	endsEarly(t, suspended.Genstamp("wait", "--for=ready", longEnough), "suspended")
@@ -69,14 +69,14 @@ func TestWaitOnRealOperatorsHabits(t *testing.T) {
 	endsEarly(t, paused.Genstamp("wait", "--for=ready", longEnough), "strimzi.io/pause-reconciliation")
 
 	static := edited(releases, "static").Patch("metadata: {annotations: {genstamp.io/ignore-status: never reconciled}}")
-	bed.Expect(t, static.Genstamp("wait", once), 0, "skipping", "never reconciled")
+	bed.Expect(t, static.Genstamp("wait", "-o", "json", once), 0, "1 plain data", "never reconciled")
 	bed.Expect(t, static.Genstamp("wait", "--for=condition=Ready", once), 2, "plain data")
 	records := live.Kind{Name: "Record", Group: gateGroup, Status: live.GoodStatus}
 	bed.Must(t, live.Apply(cluster.Client, strings.Replace(records.CRD(), "subresources: {status: {}}", "", 1)))
 	records.AwaitServed(t)
 	record := records.Object(t, namespace, "of-another")
 	bed.Must(t, live.Apply(cluster.Client, strings.Replace(record.Manifest("{observedGeneration: 7}"), "spec:", "status:", 1)))
-	bed.Expect(t, record.Genstamp("wait", "--for=ready", once), 0, "skipping")
+	bed.Expect(t, record.Genstamp("wait", once), 0, "1 plain data")
 
 	later := releases.Object(t, namespace, "later")
 	bed.Expect(t, later.Genstamp("wait", "--for=ready"), 2, "not found")
@@ -105,7 +105,7 @@ func TestWaitOnWorkloads(t *testing.T) {
 	bed.Expect(t, web.Genstamp("wait", "--for=condition=Available", longEnough), 0)
 	bed.Expect(t, web.Genstamp("wait", "--for=ready", "--timeout=0"), 1, "no PriorityClass with name absent")
 
-	bed.Expect(t, web.Patch("spec: {paused: true}").Genstamp("wait", longEnough), 0, "current")
+	bed.Expect(t, web.Patch("spec: {paused: true}").Genstamp("wait", onlyCurrent, longEnough), 0, "current")
 
 	bed.Must(t, live.Apply(cluster.Client, "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data, namespace: "+namespace+
 		"}\nspec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"))
@@ -153,7 +153,7 @@ items:
 	broken.Report(cured)
 	keyless.Report(cured)
 	queue.Report(live.ReadyAt(1, 1))
-	bed.Expect(t, wait.Result(), 0, "skipping secret/key -n "+here, "keyless -n "+there+": ready", "you may not read CRDs")
+	bed.Expect(t, wait.Result(), 0, "you may not list", "keyless -n "+there+": ready", "you may not read CRDs")
 
 	var report struct {
 		Objects []struct{ Name, State, Readiness, Outcome string }
@@ -163,7 +163,7 @@ items:
 	bed.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
 	bed.Must(t, bed.Same("the report", fmt.Sprint(report.Objects), "[{broken current ready done} {keyless current ready done} {new current ready done} "+
 		"{"+queues.Resource()+"  unknown unverified} {key unsupported ready skipped} {web unsupported ready skipped} {web unsupported ready skipped} {smoke  unknown skipped}]"))
-	bed.Expect(t, cluster.Genstamp("wait", "-f", manifest, "-n", here, as), 0, "current")
+	bed.Expect(t, cluster.Genstamp("wait", "-f", manifest, "-n", here, onlyCurrent, as), 0, "current")
 }
 
 func TestWaitForAnIDThatOnlyPlainDataHas(t *testing.T) {
@@ -183,7 +183,7 @@ func TestWaitForAnIDThatOnlyPlainDataHas(t *testing.T) {
 	wait.Says("deployment-id r2 has not arrived: it has r1")
 	bed.Expect(t, cluster.Genstamp(append(args, "--timeout=0")...), 1, "deployment-id r2 has not arrived")
 	bed.Must(t, live.Apply(cluster.Client, live.WithID(settings, "r2")))
-	bed.Expect(t, wait.Result(), 0, "skipping configmap/settings", "old -n "+namespace+": ready")
+	bed.Expect(t, wait.Result(), 0, "1 plain data", "old -n "+namespace+": ready")
 }
 
 func TestASecretIsReadOnlyIfNothingElseHasAnID(t *testing.T) {
@@ -196,7 +196,7 @@ func TestASecretIsReadOnlyIfNothingElseHasAnID(t *testing.T) {
 	look := func(manifest string) bed.Result {
 		return cluster.Genstamp("wait", "-f", bed.TempFile(t, "release.yaml", manifest), "--for=ready", "--timeout=0")
 	}
-	bed.Expect(t, look(plain("Secret")+"---\n"+plain("ConfigMap")), 0, "skipping secret/a")
+	bed.Expect(t, look(plain("Secret")+"---\n"+plain("ConfigMap")), 0, "2 plain data")
 	bed.Expect(t, look(plain("Secret")), 1, "not found yet")
 }
 
@@ -204,7 +204,7 @@ func TestWaitOnAKindWithNoGeneration(t *testing.T) {
 	t.Parallel()
 	cache := live.Kind{Name: "Cache", Group: gateGroup, Status: live.MissingStatus}.Install(t).Object(t, cluster.NewNamespace(t), "a").
 		Deploy("{v: 1}").Report(`{conditions: [{type: Ready, status: "True", reason: Old}]}`).Deploy("{v: 2}")
-	bed.Expect(t, cache.Genstamp("wait", longEnough), 2, "unsupported")
+	bed.Expect(t, cache.Genstamp("wait", onlyCurrent, longEnough), 2, "unsupported")
 	bed.Expect(t, cache.Genstamp("wait", "--for=ready", "--strict", "--settle=3m", longEnough), 2, "unsupported")
 	bed.Expect(t, cache.Genstamp("wait", "--for=ready", "--settle=1s", longEnough), 0, "unverified", "Old")
 
@@ -228,14 +228,15 @@ func TestWaitRefusesBadInput(t *testing.T) {
 	for args, message := range map[string]string{
 		"wait":                                   "name the objects",
 		"wait deploy/absent":                     "not found",
-		"wait deploy/a --for=delete":             "expected condition=TYPE",
+		"wait deploy/a --for=delete":             "expected ready, current",
 		"wait deploy -l app=absent":              "no object with a generation was selected",
-		"wait deploy/a --strict":                 "need --for=ready",
+		"wait deploy/a --for=current --strict":   "need --for=ready",
 		"wait deploy/a --for=ready --settle=-1s": "must not be negative",
-		"wait deploy/a -o yaml":                  "expected text or json",
+		"wait deploy/a --skip=a/b/c/d":           "expected TYPE, TYPE/NAME or",
+		"wait deploy/a -o yaml":                  "expected text, json or github",
 		"redeploy deploy/a --wait --for=create":  "only objects that exist",
 		"wait configmap/absent --for=ready":      "not found",
-		"wait service/kubernetes --timeout=1m":   "unsupported",
+		"wait service/kubernetes --for=current":  "unsupported",
 	} {
 		bed.Expect(t, cluster.Genstamp(strings.Fields(args)...), 2, message)
 	}
@@ -272,7 +273,7 @@ func TestWaitWhileAnOperatorIsUpgraded(t *testing.T) {
 	// The API server gives up on the webhook after 30 seconds, and would then answer with another message.
 	bed.Eventually(t, func() error {
 		r := cluster.Genstamp("wait", "-f", manifest, "--timeout=1s")
-		if r.ExitCode != 1 || !strings.Contains(r.Stderr, "timed out after 1s:\n  topic.upgraded.bare.example/a -n "+topic.Key.Namespace+": the API server has not answered") {
+		if r.ExitCode != 2 || !strings.Contains(r.Stderr, "nobody can tell:\n  topic.upgraded.bare.example/a -n "+topic.Key.Namespace+": the API server has not answered") {
 			return fmt.Errorf("exit %d: %s", r.ExitCode, r.Stderr)
 		}
 		return nil

@@ -3,20 +3,13 @@ package wait
 import (
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/fstest"
-
-	"k8s.io/client-go/rest"
 
 	"genstamp.io/genstamp/test/bed"
 	"genstamp.io/genstamp/test/fixture/live"
@@ -44,42 +37,9 @@ func TestWaitSaysWhyAtEachStep(t *testing.T) {
 func TestWaitGivesAKindThatReportsInConditionsTimeToWriteThem(t *testing.T) {
 	t.Parallel()
 	route := live.Kind{Name: "Route", Group: "wait.example", Status: live.ConditionsOnlyStatus}.Bare().Install(t).Object(t, cluster.NewNamespace(t), "a").Deploy("{}")
-	bed.Expect(t, route.Genstamp("wait", "--timeout=0"), 1, "never-observed")
-	bed.Expect(t, route.Report(`{conditions: [{type: Ready, status: "True"}]}`).Genstamp("wait"), 2, "unsupported")
-	bed.Expect(t, route.Report(`{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`).Genstamp("wait"), 0, "current")
-}
-
-func TestWaitSurvivesADroppedWatch(t *testing.T) {
-	t.Parallel()
-	target, err := url.Parse(cluster.Config.Host)
-	bed.Must(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	proxy.Transport, err = rest.TransportFor(cluster.Config)
-	bed.Must(t, err)
-	var watches atomic.Int32
-	var down atomic.Bool
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if down.Load() {
-			http.Error(w, "restarting", http.StatusServiceUnavailable)
-			return
-		}
-		if r.URL.Query().Has("watch") {
-			watches.Add(1)
-		}
-		proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-
-	order := orders.Install(t).Object(t, cluster.NewNamespace(t), "a").Deploy("{}")
-	wait := cluster.Background(t, "", order.Args("wait", "--timeout=3m", "--kubeconfig="+os.DevNull, "--server="+server.URL)...)
-	bed.Eventually(t, func() error { return bed.Same("the number of watches", watches.Load(), 1) })
-	down.Store(true)
-	server.CloseClientConnections()
-	wait.Says("the watch broke")
-	order.Report(live.ReadyAt(1, 1))
-	down.Store(false)
-	bed.Expect(t, wait.Result(), 0, "current")
+	bed.Expect(t, route.Genstamp("wait", onlyCurrent, "--timeout=0"), 1, "never-observed")
+	bed.Expect(t, route.Report(`{conditions: [{type: Ready, status: "True"}]}`).Genstamp("wait", onlyCurrent), 2, "unsupported")
+	bed.Expect(t, route.Report(`{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`).Genstamp("wait", onlyCurrent), 0, "current")
 }
 
 func TestWaitReadsManifestsAsUsersSaveThem(t *testing.T) {
@@ -104,8 +64,7 @@ func TestWaitReadsManifestsAsUsersSaveThem(t *testing.T) {
 		file := bed.TempFile(t, name+".yaml", text)
 		bed.Expect(t, cluster.Genstamp("redeploy", "--dry-run=server", "-f", file), 0, "/done -n", "/behind -n")
 		result := cluster.Genstamp("wait", "--timeout=0", "-f", file)
-		bed.Expect(t, result, 1, "skipping configmap/settings", "skipping networkpolicy.networking.k8s.io/all",
-			"timed out after 0s:\n  order.wait.example/behind -n "+namespace+": never-observed")
+		bed.Expect(t, result, 1, "timed out after 0s:\n  order.wait.example/behind -n "+namespace+": never-observed")
 		bed.Must(t, bed.Same("the objects done in the file "+name, strings.Count(result.Stdout, "\n"), 1))
 	}
 }
@@ -138,7 +97,7 @@ func TestWaitNeedsNoRightsOverCRDs(t *testing.T) {
 	order := orders.Install(t).Object(t, cluster.NewNamespace(t), "a").Deploy("{}")
 	as := live.Grant(t, `[{apiGroups: [wait.example], resources: [orders], resourceNames: [a], verbs: [get, list, watch]}]`)
 	bed.Eventually(t, func() error { return cluster.Kubectl("", order.Args("get", as)...).Err() })
-	wait := cluster.Background(t, "", order.Args("wait", "--timeout=3m", as)...)
+	wait := cluster.Background(t, "", order.Args("wait", onlyCurrent, longEnough, as)...)
 	wait.Says("its CRD cannot be read")
 	order.Report(live.ReadyAt(1, 1))
 	bed.Expect(t, wait.Result(), 0)

@@ -53,7 +53,7 @@ func (s *subject) readiness() answer {
 		return is(Done, because(isReadyNow, v.Message))
 	case v.Evidence != health.NamesGeneration:
 		return is(Unverified, because(namesNoGeneration, v.Message))
-	case v.NamesNoGeneration():
+	case v.NamesNoGeneration(), !s.Ref.Kind.IsCustom():
 		return is(Unverified, because(verbatim, v.Message))
 	}
 	return is(Unverified, because(but, v.Resumed.String(), v.Message))

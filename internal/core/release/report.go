@@ -43,7 +43,7 @@ type Result struct {
 // Why words the result. It is not safe to print as it is.
 func (r *Result) Why() string {
 	why := r.Reason.String()
-	if r.Snapshot != nil && r.Snapshot.Record.ID != "" && r.Outcome != Skipped {
+	if r.Snapshot != nil && r.Snapshot.Record.ID != "" && r.Outcome != Skipped && r.Reason.phrase != wasReplaced {
 		why += " [" + r.Snapshot.Record.ID + "]"
 	}
 	return why
