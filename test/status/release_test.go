@@ -27,9 +27,10 @@ func TestAHelmReleaseIsFollowedThroughUpgradeEditAndRollback(t *testing.T) {
 	n := newNamespace(t)
 	bed.Must(t, f.Run(t.Context(), cluster, "jobs.batch", completeJob, predicate.GenerationChangedPredicate{}))
 	// Helm 3 gives a post-renderer no hooks, so there the Job is of no release.
-	job, jobRow, total := "", "", 3
+	job, jobRow, total := func(string) string { return "" }, "", 3
 	if !bed.IsHelm3() {
-		job, jobRow, total = "Job/migrate unsupported ready\n", `^job.batch/migrate +- +ready +- `, 4
+		job = func(id string) string { return "Job/migrate unsupported ready " + id + "\n" }
+		jobRow, total = `^job.batch/migrate +- +ready +- `, 4
 		bed.Must(t, cluster.Helm("", "plugin", "install", bed.Root("deploy", "helm-plugin")).Err())
 	}
 	helm := func(user, command string, flags []string) {
@@ -46,7 +47,7 @@ Database/cache current ready r1 alice
     ReplicaSet/cache current ready r1
 Deployment/web current ready r1 alice
   ReplicaSet/web current ready r1
-`+job+`Widget/front current ready r1 alice`)
+`+job("r1")+`Widget/front current ready r1 alice`)
 	n.expectHistory("widget/front", "r1 1 alice")
 
 	helm("bob", "upgrade shop testdata/shop --set=image=shop:2", bed.PostRenderer("--id=r2"))
@@ -56,7 +57,7 @@ Database/cache current ready r2 bob
     ReplicaSet/cache current ready r2
 Deployment/web current ready r2 bob
   ReplicaSet/web current ready r2
-` + job
+` + job("r2")
 	n.awaitStatus("r2", 0, upgraded+"Widget/front current ready r2 bob")
 	n.awaitStatus("r1", 0, `
 Database/cache current ready r2 bob superseded
@@ -91,7 +92,7 @@ Database/cache current ready r1 dave superseded
     ReplicaSet/cache current ready r1
 Deployment/web current ready r1 dave superseded
   ReplicaSet/web current ready r1
-`+job+`Widget/front current ready r1 dave superseded`)
+`+job("r2")+`Widget/front current ready r1 dave superseded`)
 	n.expectHistory("widget/front", "r1 4 dave", "UUID 3 carol", "r2 2 bob", "r1 1 alice")
 	n.expectHistory("database/cache", "r1 3 dave", "r2 2 bob", "r1 1 alice")
 	n.expectHistory("deployment/web", "r1 3 dave", "r2 2 bob", "r1 1 alice")
