@@ -69,11 +69,12 @@ func mirrorsHome(t *testing.T) {
 		bed.Must(t, os.MkdirAll(filepath.Join(home, filepath.Dir(file)), 0o700))
 		bed.Must(t, os.WriteFile(filepath.Join(home, file), []byte("the user's own"), 0o600))
 	}
-	script := `unset KUBECONFIG; test -f ~/.cache/built && mkdir -p ~/go/module && chmod a-w ~/go && exec ` + operator
+	// By any other path than the real one, Go would compile every module again.
+	script := `unset KUBECONFIG; test -f ~/.cache/built && test "$(go env GOMODCACHE)" = "$0/go/pkg/mod" && exec ` + operator
 	cmd := verify(t, "-f", database, "--crds", crds, "--with", secret,
 		"--skip", "observes-change,observes-redeploy,not-early,redeploy-is-harmless,repairs,keeps-annotations,rests,survives-restart",
-		"--", "sh", "-c", script)
-	cmd.Env = append(cmd.Env, "HOME="+home)
+		"--", "sh", "-c", script, home)
+	cmd.Env = append(cmd.Env, "HOME="+home, "GOPATH=", "GOMODCACHE=", "XDG_CONFIG_HOME="+os.DevNull, "GOTOOLCHAIN=local")
 	expect(t, run(t, cmd, nil), 0, "pass  observes-create")
 	for _, file := range []string{".kube/config", ".cache/built"} {
 		if kept, err := os.ReadFile(filepath.Join(home, file)); string(kept) != "the user's own" {

@@ -21,6 +21,8 @@ const operatorUser = "genstamp-verify-operator"
 
 // Operator is the user's command, with all the processes that it starts.
 type Operator struct {
+	FirstStarted time.Time
+
 	command []string
 	env     []string
 	admin   *rest.Config
@@ -60,8 +62,8 @@ func (s *Sandbox) NewOperator(command []string, log io.Writer, failed func(error
 	}
 	s.operator = &Operator{
 		command: append([]string{tethered(s.dir, program)}, command[1:]...),
-		env: append(slices.DeleteFunc(os.Environ(), pointsAtCluster),
-			"KUBECONFIG="+kubeconfigPath, "HOME="+home, tempVariable+"="+temp),
+		env: slices.Concat(slices.DeleteFunc(os.Environ(), pointsAtCluster), goFolders(),
+			[]string{"KUBECONFIG=" + kubeconfigPath, "HOME=" + home, tempVariable + "=" + temp}),
 		admin: s.Config, output: output{copyTo: log}, failed: failed,
 	}
 	return s.operator, s.shareCertificate(temp)
@@ -98,10 +100,23 @@ func mirrorHome(mirror string, kubeconfig []byte) (kubeconfigPath string, err er
 	return kubeconfigPath, nil
 }
 
+// goFolders pins Go's folders to their real paths. Modules that were reached through a link would all be compiled again.
+func goFolders() []string {
+	cmd := exec.Command("go", "env", "GOPATH", "GOCACHE")
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local")
+	answer, _ := cmd.Output() // Without Go, there is nothing to pin.
+	path, cache, found := strings.Cut(strings.TrimSpace(string(answer)), "\n")
+	if !found {
+		return nil
+	}
+	return []string{"GOPATH=" + path, "GOCACHE=" + cache}
+}
+
 // Start starts the command.
 func (o *Operator) Start() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.FirstStarted = time.Now()
 	return o.start()
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -132,12 +131,5 @@ func (s *Sandbox) Stop() error {
 	s.stopServing()
 	s.serving.Wait()
 	s.untether()
-	// Go keeps its modules in read-only folders, which are here if the user's home had no place for them yet.
-	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll tells if it matters.
-		}
-		return nil
-	})
 	return os.RemoveAll(s.dir)
 }

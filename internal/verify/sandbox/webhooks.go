@@ -68,7 +68,7 @@ func (s *Sandbox) ServeStamp(ctx context.Context, kind object.Kind) error {
 			MatchConditions: []admissionv1.MatchCondition{
 				{Name: "operator", Expression: "request.userInfo.username == '" + operatorUser + "'"},
 			},
-			TimeoutSeconds: new(int32(30)),
+			FailurePolicy: new(admissionv1.Ignore), TimeoutSeconds: new(int32(30)),
 		}},
 	}, metav1.CreateOptions{})
 	return err

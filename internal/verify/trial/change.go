@@ -99,6 +99,9 @@ func (t *trial) change(ctx context.Context) {
 			t.apply(ctx, patch)
 		}
 	}
+	if t.patch != nil && t.rehearse(ctx, t.patch.undo).obstacle() != "" { // A later patch rests on it.
+		t.patch = nil
+	}
 }
 
 func (t *trial) apply(ctx context.Context, patch Patch) {

@@ -73,7 +73,7 @@ func (t *trial) awaitIf(ctx context.Context, due bool, what string, goal func() 
 // silence returns the time since the last news.
 func (t *trial) silence() time.Duration {
 	span := t.run.Present()
-	last := max(span.At, t.startup, t.player.LastWrite.Sub(t.Started))
+	last := max(span.At, t.firstActed, t.player.LastWrite.Sub(t.Started))
 	for _, w := range span.News() {
 		last = max(last, w.At)
 	}
@@ -123,7 +123,7 @@ func (t *trial) learn() {
 	status := t.run.Latest().Status
 	t.expectsName, t.expectsReady = status.Current(), !status.SaysUnready()
 	if span := t.run.Present(); span.Action == record.Create || span.Action == record.Change {
-		last := max(span.At, t.startup)
+		last := max(span.At, t.firstActed)
 		for _, w := range span.News() {
 			t.longestSilence, last = max(t.longestSilence, w.At-last), max(last, w.At)
 		}

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"time"
 
 	"genstamp.io/genstamp/internal/verify/checks"
 	"genstamp.io/genstamp/internal/verify/record"
@@ -20,15 +21,21 @@ func (t *trial) restart(ctx context.Context) {
 	if !t.replay(ctx) {
 		return
 	}
-	for writes := 0; writes < maxRestarts && t.reset(ctx) && t.disturb(ctx, writes); writes++ {
-		disturbed := t.run.Present()
-		diverges := func() bool { return len(checks.Divergence(t.run, disturbed)) > 0 }
-		// Another undisturbed run shows what differs by chance, or from one process to the next.
-		if diverges() && (!t.replay(ctx) || diverges()) {
+	for writes := range maxRestarts {
+		killed, diverged := t.disturb(ctx, writes, t.expect)
+		if diverged { // Once may be chance. It has had its time, so the second try need not wait as long.
+			killed, diverged = t.disturb(ctx, writes, func(ctx context.Context, _ string, goal func() bool) bool {
+				return t.await(ctx, t.startup()+t.patience(), "", goal)
+			})
+		}
+		if !killed || diverged {
 			return
 		}
 	}
 }
+
+// startup is how long the operator took to act after its first start.
+func (t *trial) startup() time.Duration { return t.firstActed - t.Operator.FirstStarted.Sub(t.Started) }
 
 // carryOut writes a patch, and reports whether the operator carried it out.
 func (t *trial) carryOut(ctx context.Context, action record.Action, patch Patch) bool {
@@ -52,21 +59,41 @@ func (t *trial) replay(ctx context.Context) bool {
 	return t.reset(ctx) && t.carryOut(ctx, record.Replay, t.patch.redo)
 }
 
-// disturb applies the patch, and reports whether the operator made more than this many writes, and so was killed.
-func (t *trial) disturb(ctx context.Context, writes int) bool {
+// waiter waits for a goal, and reports whether it was reached.
+type waiter func(ctx context.Context, what string, goal func() bool) bool
+
+// disturb applies the patch, and has the operator killed if it makes more than this many writes.
+func (t *trial) disturb(ctx context.Context, writes int, wait waiter) (killed, diverged bool) {
+	if checks.LeftBroken(t.run) || !t.reset(ctx) {
+		return false, false
+	}
 	t.Operator.KillAfter(writes)
 	defer t.Operator.Disarm()
 	if t.write(ctx, record.Disturb, t.patch.redo) != "" || ctx.Err() != nil {
-		return false
+		return false, false
 	}
 	step := &t.run.Steps[len(t.run.Steps)-1]
+	t.awaitUsualEnd(ctx, step, wait)
+	if step.Crash == nil {
+		step.Action = record.Replay
+		return false, false
+	}
+	disturbed := t.run.Present()
+	diverges := func() bool { return len(checks.Divergence(t.run, disturbed)) > 0 }
+	if diverges() { // Another undisturbed run shows what differs by chance, or from one process to the next.
+		t.replay(ctx)
+	}
+	return true, diverges()
+}
+
+func (t *trial) awaitUsualEnd(ctx context.Context, step *record.Step, wait waiter) {
 	var judged int // how many writes there were at the last comparison
 	var arrived bool
 	goal := func() bool {
 		if at, when := t.Operator.Killed(); !at.IsZero() && step.Crash == nil {
 			step.Crash = &record.Crash{At: at.Sub(t.Started), When: when}
 			t.Progress("kills the operator " + when + ", and starts it again")
-			t.backBy = t.recorder.now() + t.startup
+			t.backBy = t.recorder.now() + t.startup()
 		}
 		if judged != len(t.run.Writes) {
 			judged, arrived = len(t.run.Writes), len(checks.Divergence(t.run, t.run.Present())) == 0
@@ -74,14 +101,10 @@ func (t *trial) disturb(ctx context.Context, writes int) bool {
 		return arrived
 	}
 	const what = "the end state of the undisturbed run"
-	if t.expect(ctx, what, goal) {
+	if wait(ctx, what, goal) {
 		t.pause(ctx, t.moment()) // A write may come after all seems done.
 		t.Operator.Disarm()
-		t.expect(ctx, what, goal)
+		wait(ctx, what, goal)
 	}
 	t.awaitQuiet(ctx, t.moment(), never)
-	if step.Crash == nil {
-		step.Action = record.Replay
-	}
-	return step.Crash != nil
 }

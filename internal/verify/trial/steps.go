@@ -38,7 +38,7 @@ func (t *trial) create(ctx context.Context) {
 	t.expectsName = sample.Generation > 0 && !sample.Status.PlainData && (t.run.CRD == nil || !t.run.CRD.Denied())
 	t.expectsReady = true
 	touched := t.await(ctx, t.cluster.Timeout, "a controller to act on the sample", t.run.Touched)
-	t.startup = t.recorder.now()
+	t.firstActed = t.recorder.now()
 	switch {
 	case !touched:
 	case len(t.Needs) > 0:

@@ -56,7 +56,7 @@ type trial struct {
 	patch  *reversible // nil until there is one
 
 	// What the controller has shown of itself so far.
-	startup                   time.Duration // until it first acted
+	firstActed                time.Duration
 	latency                   record.Latency
 	longestSilence            time.Duration // that it has ended with an answer
 	pollInterval              time.Duration // zero if it watches its workloads
