@@ -42,7 +42,8 @@ func InCluster(ctx context.Context, job Job, restConfig *rest.Config) (*record.R
 	defer func() {
 		waiting, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		job.Progress(fmt.Sprintf("removes what it made, and waits up to %s for finalizers; Ctrl-C cuts that short", job.Timeout))
+		job.Progress(fmt.Sprintf("removes what it made, and waits up to %s for finalizers; Ctrl-C cuts that short",
+			job.Timeout))
 		for _, left := range cluster.CleanUp(waiting) {
 			job.Warn("left in the cluster: " + left)
 		}

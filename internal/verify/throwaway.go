@@ -100,16 +100,19 @@ func (j Job) tryCommand(ctx context.Context, box *sandbox.Sandbox, plan trial.Pl
 	return run, err
 }
 
-// createUnderOldCRDs leaves the objects as the previous release would have. Only CRDs that are new may be installed first,
-// since the API server keeps a version that it has stored.
+// createUnderOldCRDs leaves the objects as the previous release would have.
 func (j Job) createUnderOldCRDs(
-	ctx context.Context, box *sandbox.Sandbox, cluster *trial.Cluster, with []*unstructured.Unstructured, sample *unstructured.Unstructured,
+	ctx context.Context, box *sandbox.Sandbox, cluster *trial.Cluster, with []*unstructured.Unstructured,
+	sample *unstructured.Unstructured,
 ) (*unstructured.Unstructured, error) {
 	if len(j.CRDs) == 0 {
 		return nil, errors.New("there is nothing to upgrade to; give --crds")
 	}
+	// A kind that the old release lacks may be among what the sample needs.
 	added := slices.DeleteFunc(slices.Clone(j.CRDs), func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-		return slices.ContainsFunc(j.OldCRDs, func(old *apiextensionsv1.CustomResourceDefinition) bool { return old.Name == crd.Name })
+		return slices.ContainsFunc(j.OldCRDs, func(old *apiextensionsv1.CustomResourceDefinition) bool {
+			return old.Name == crd.Name
+		})
 	})
 	if err := box.InstallCRDs(slices.Concat(j.OldCRDs, added)); err != nil {
 		return nil, err

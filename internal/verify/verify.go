@@ -1,6 +1,7 @@
 // Package verify tests a controller from outside.
 //
-// A trial drives one sample object, in a sandbox or in a cluster, and records every write. The checks judge that record.
+// A trial drives one sample object, in a sandbox or in a cluster, and records every write.
+// The checks judge that record.
 package verify
 
 import (

@@ -43,8 +43,9 @@ func (c controller) command(t testing.TB) *exec.Cmd {
 
 var honest = map[string]controller{
 	"watches what it owns": {
-		habits:  "finalizes elects-leader migrates makes-random-things",
-		outcome: outcome{says: []string{"came back unasked", `"enabled": true`, "the same end after each of 5 restarts"}},
+		habits: "finalizes elects-leader migrates makes-random-things",
+		outcome: outcome{says: []string{"came back unasked", `"enabled": true`,
+			"the same end after each of 5 restarts"}},
 	},
 	"is slow, polls and has a heartbeat": {
 		habits:  "is-slow starts-slowly polls hashes-spec-and-id owns-StatefulSet inspects-pods",
@@ -71,12 +72,14 @@ var faulty = map[string]controller{
 		outcome: outcome{"observes-create", needGenerations, []string{"status names no generation, and says ready"}},
 	},
 	"loses changes that come quickly": {
-		habits:  "throttles",
-		outcome: outcome{"observes-change", []string{restart}, []string{"after a burst of changes, the status stayed behind"}},
+		habits: "throttles",
+		outcome: outcome{"observes-change", []string{restart},
+			[]string{"after a burst of changes, the status stayed behind"}},
 	},
 	"milo skips a write that changes no condition": {
-		habits:  "skips-same-conditions",
-		outcome: outcome{"observes-redeploy", []string{"observes-change?", restart}, []string{"after a redeploy, the status stayed behind"}},
+		habits: "skips-same-conditions",
+		outcome: outcome{"observes-redeploy", []string{"observes-change?", restart},
+			[]string{"after a redeploy, the status stayed behind"}},
 	},
 	"returns an error before its status": {
 		habits:  "hides-failure",
@@ -108,7 +111,8 @@ var faulty = map[string]controller{
 	},
 	"EMQX locks the object": {
 		habits: "mirrors-annotations", hasWebhooks: true,
-		outcome: outcome{"keeps-annotations", []string{"observes-redeploy", "redeploy-is-harmless", restart}, []string{"spec.volumeAnnotations cannot change"}},
+		outcome: outcome{"keeps-annotations", []string{"observes-redeploy", "redeploy-is-harmless", restart},
+			[]string{"spec.volumeAnnotations cannot change"}},
 	},
 	"records its work before doing it": {
 		habits: "records-work-first",
@@ -134,7 +138,8 @@ var variants = map[string]controller{
 	},
 	"calls into its pods, and writes no status until they answer": {
 		habits: "calls-its-pods owns-StatefulSet", secretFlag: "--with",
-		outcome: outcome{"", append(needGenerations, "observes-create", "watches-dependency", "not-early", "repairs?", restart+"?"), []string{
+		outcome: outcome{"", append(needGenerations, "observes-create", "watches-dependency", "not-early", "repairs?",
+			restart+"?"), []string{
 			"try it in a cluster, with --context", "The operator's last error: ", "does not have a host assigned",
 		}},
 	},
@@ -157,7 +162,8 @@ func TestControllers(t *testing.T) {
 	all := maps.Clone(faulty)
 	maps.Copy(all, variants)
 	for name, c := range all {
-		if c.fails != restart && !slices.Contains(c.skips, restart) { // Restarts cost the most. BenchmarkVerify has them all.
+		// Restarts cost the most. BenchmarkVerify has them all.
+		if c.fails != restart && !slices.Contains(c.skips, restart) {
 			c.flags, c.skips = []string{"--skip", restart}, append(slices.Clone(c.skips), restart)
 			all[name] = c
 		}
@@ -166,7 +172,8 @@ func TestControllers(t *testing.T) {
 	together(t, all, func(t *testing.T, c controller) { c.check(t, run(t, c.command(t), nil)) })
 }
 
-// BenchmarkVerify times whole runs with the default timeout and every check: of an honest controller, and of each faulty one.
+// BenchmarkVerify times whole runs with the default timeout and every check: of an honest controller,
+// and of each faulty one.
 func BenchmarkVerify(b *testing.B) {
 	timeRun := func(name string, c controller) time.Duration {
 		var started time.Time // not while it waits for its turn

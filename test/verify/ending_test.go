@@ -32,7 +32,8 @@ func TestEndings(t *testing.T) {
 		},
 		"nothing answers": {
 			append([]string{"--timeout", "3s", "-o", "junit"}, underShell(`echo "server: ${KUBERNETES_SERVICE_HOST:-none}"; sh -c 'sleep 600; :'`)...),
-			"", 1, []string{"server: none", `<failure message="nothing touched the sample`, `tests="12" failures="1" skipped="10"`},
+			"", 1, []string{"server: none", `<failure message="nothing touched the sample`,
+				`tests="12" failures="1" skipped="10"`},
 		},
 		"the command ends, and its log is a pipe": {
 			[]string{"--log", "/dev/stderr", "--", "sh", "-c", "echo boom; exit 3"}, "", 2, []string{"boom", "exit status 3"},

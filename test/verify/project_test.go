@@ -28,7 +28,8 @@ func triesEachSample(t *testing.T) {
 	port, err := bed.FreePort()
 	bed.Must(t, err)
 	webhookPort := fmt.Sprint("--webhook-port=", port)
-	cmd := verify(t, append(mainChecksOnly, webhookPort, "--", operator, webhookPort, "has-tenants")...) // testdata is found below.
+	// testdata is found below.
+	cmd := verify(t, append(mainChecksOnly, webhookPort, "--", operator, webhookPort, "has-tenants")...)
 	expect(t, run(t, cmd, nil), 0,
 		"takes the webhooks from testdata/config/webhook/manifests.yaml",
 		`derives --patch '{"spec":{"replicas":2}}'`, `derives --patch '{"spec":{"version":"17"}}'`,
@@ -38,7 +39,8 @@ func triesEachSample(t *testing.T) {
 func skipsARejectedPatch(t *testing.T) {
 	sample := filepath.Join(t.TempDir(), "db.yaml") // Nothing but its count can be changed.
 	bed.Must(t, os.WriteFile(sample, []byte("{apiVersion: example.com/v1, kind: Database, metadata: {name: a}, spec: {secretName: password}}"), 0o600))
-	cmd := verify(t, append(mainChecksOnly, "-f", sample, "--crds", crds, "--with", secret, "--", operator, "wants-odd-replicas")...)
+	cmd := verify(t, append(mainChecksOnly, "-f", sample, "--crds", crds, "--with", secret, "--", operator,
+		"wants-odd-replicas")...)
 	expect(t, run(t, cmd, nil), 2,
 		`skip  observes-change       the operator rejected the derived patch {"spec":{"replicas":2}}`,
 		"pass  observes-redeploy", "observes-change could not be decided")
@@ -74,7 +76,8 @@ func mirrorsHome(t *testing.T) {
 	cmd := verify(t, "-f", database, "--crds", crds, "--with", secret,
 		"--skip", "observes-change,observes-redeploy,not-early,redeploy-is-harmless,repairs,keeps-annotations,rests,survives-restart",
 		"--", "sh", "-c", script, home)
-	cmd.Env = append(cmd.Env, "HOME="+home, "GOPATH=", "GOMODCACHE=", "XDG_CONFIG_HOME="+os.DevNull, "GOTOOLCHAIN=local")
+	cmd.Env = append(cmd.Env, "HOME="+home, "GOPATH=", "GOMODCACHE=", "XDG_CONFIG_HOME="+os.DevNull,
+		"GOTOOLCHAIN=local")
 	expect(t, run(t, cmd, nil), 0, "pass  observes-create")
 	for _, file := range []string{".kube/config", ".cache/built"} {
 		if kept, err := os.ReadFile(filepath.Join(home, file)); string(kept) != "the user's own" {

@@ -58,12 +58,14 @@ Exit codes: 0 no check failed; 1 a check failed; 2 could not do the job, or coul
 	flags.StringVarP(&o.files.Sample, "filename", "f", "", "the `FILE` with the sample object, or - for standard input")
 	flags.StringArrayVar(&o.files.Patches, "patch", nil,
 		"a change of the sample's spec: a merge `PATCH` or a JSON patch, in JSON or YAML, or a file with one; may be repeated")
-	flags.StringVar(&o.files.BadPatch, "bad-patch", "", "a `PATCH` that the schema accepts and the controller cannot carry out")
+	flags.StringVar(&o.files.BadPatch, "bad-patch", "",
+		"a `PATCH` that the schema accepts and the controller cannot carry out")
 	flags.StringArrayVar(&o.files.CRDs, "crds", nil, "install the CRDs in the file or folder `PATH`; may be repeated")
 	flags.StringArrayVar(&o.files.OldCRDs, "old-crds", nil,
 		"create the sample under the CRDs in `PATH`, and then upgrade them; may be repeated")
 	flags.StringArrayVar(&o.files.With, "with", nil, "create the objects in `PATH` before the sample; may be repeated")
-	flags.StringArrayVar(&o.files.Needs, "needs", nil, "create the objects in `PATH` after the sample, which cannot do without them; may be repeated")
+	flags.StringArrayVar(&o.files.Needs, "needs", nil,
+		"create the objects in `PATH` after the sample, which cannot do without them; may be repeated")
 	flags.StringSliceVar(&o.skip, "skip", nil, "leave a `CHECK` out; may be repeated")
 	flags.DurationVar(&o.timeout, "timeout", 2*time.Minute,
 		"the longest wait in each step, the operator's start included; if given, it is waited out however quiet the operator is")
@@ -83,7 +85,8 @@ func (o *options) validate(cmd *cobra.Command) error {
 	}
 	hasCommand, hasContext := len(o.command) > 0, *o.globals.Kube.Context != ""
 	given, files := cmd.Flags().Changed, o.files
-	inputs := slices.Concat([]string{files.Sample, files.BadPatch}, files.Patches, files.CRDs, files.OldCRDs, files.With, files.Needs)
+	inputs := slices.Concat([]string{files.Sample, files.BadPatch}, files.Patches, files.CRDs, files.OldCRDs,
+		files.With, files.Needs)
 	switch {
 	case !slices.Contains(formats, o.format):
 		return fmt.Errorf("unknown output %q; the formats are %s", o.format, strings.Join(formats, ", "))

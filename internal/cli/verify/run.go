@@ -26,7 +26,8 @@ func (o *options) run(cmd *cobra.Command) error {
 	job := o.newJob(cmd)
 	files := o.files
 	files.Stdin, files.Note, files.InProject = cmd.InOrStdin(), job.Progress, len(o.command) > 0
-	files.WebhooksOff = slices.Contains(append(os.Environ(), o.command...), "ENABLE_WEBHOOKS=false") // As kubebuilder has it.
+	// As kubebuilder has it.
+	files.WebhooksOff = slices.Contains(append(os.Environ(), o.command...), "ENABLE_WEBHOOKS=false")
 	inputs, err := cli.Load(cmd.Context(), func() ([]input.Input, error) { return input.Read(files) })
 	if err != nil {
 		return err
@@ -91,7 +92,9 @@ func (o *options) newJob(cmd *cobra.Command) *verify.Job {
 	return job
 }
 
-func (o *options) try(ctx context.Context, cmd *cobra.Command, job *verify.Job, command verify.Command) (_ *record.Run, err error) {
+func (o *options) try(
+	ctx context.Context, cmd *cobra.Command, job *verify.Job, command verify.Command,
+) (_ *record.Run, err error) {
 	if len(command.Args) > 0 {
 		if job.Config, err = o.globals.Config(); err != nil {
 			return nil, err

@@ -19,7 +19,8 @@ var All = []*Check{
 		Fix:       "In each status write, set status.observedGeneration to the metadata.generation that was read at the start of the reconcile.",
 	},
 	{
-		ID: ObservesChange, Incident: "milo", judge: observesChange, Actions: []record.Action{record.Change, record.Burst},
+		ID: ObservesChange, Incident: "milo", judge: observesChange,
+		Actions:   []record.Action{record.Change, record.Burst},
 		FailsWhen: "after a change, or a burst of changes, the status ends behind, or goes backwards or ahead",
 		Why:       "A status that stays behind blocks a release. One that runs ahead passes the next release unseen.",
 		How:       "Each --patch is applied. Then one is taken back and applied again, twice in quick succession.",
@@ -41,7 +42,8 @@ var All = []*Check{
 		Fix:       "Write the status before returning an error: set Ready to False, with the cause and the generation that failed.",
 	},
 	{
-		ID: NotEarly, Incident: "Kamaji, after its fix", judge: notEarly, Actions: []record.Action{record.Change, record.Idle},
+		ID: NotEarly, Incident: "Kamaji, after its fix", judge: notEarly,
+		Actions:   []record.Action{record.Change, record.Idle},
 		FailsWhen: "it is ready at a generation while a workload that it owns has not rolled out",
 		Why:       "A pipeline goes on while the old pods still serve, and passes a release whose new pods never start.",
 		How: "On a throwaway control plane, the rollouts that follow the creation and each --patch are held back: " +

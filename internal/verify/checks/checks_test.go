@@ -149,18 +149,20 @@ func TestJudgements(t *testing.T) {
 			s.deploy(record.Change)
 			s.Steps[1].OutsideError = "connection refused"
 		}},
-		{"a restart loses the change", SurvivesRestart, Fail, "spec.template.name = old, where an undisturbed run has new", func(s *script) {
-			s.restarts("new", "new", "old", "new")
-		}},
+		{"a restart loses the change", SurvivesRestart, Fail,
+			"spec.template.name = old, where an undisturbed run has new", func(s *script) {
+				s.restarts("new", "new", "old", "new")
+			}},
 		{"each process has a value of its own", SurvivesRestart, Pass, "the same end", func(s *script) {
 			s.restarts("first", "first", "second", "second")
 		}},
 		{"each change brings a random value", SurvivesRestart, Pass, "the same end", func(s *script) {
 			s.restarts("a", "b", "c", "d")
 		}},
-		{"a restart loses the time that replaces the pods", SurvivesRestart, Fail, "the old pods were kept", func(s *script) {
-			s.restarts("a", "b", "old", "d")
-		}},
+		{"a restart loses the time that replaces the pods", SurvivesRestart, Fail, "the old pods were kept",
+			func(s *script) {
+				s.restarts("a", "b", "old", "d")
+			}},
 		{"it never comes back", SurvivesRestart, Skip, "still starting", func(s *script) {
 			s.restarts("new", "new", "old", "new")
 			last, _ := s.Span(record.Reset)

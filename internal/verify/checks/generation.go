@@ -42,7 +42,8 @@ func observesCreate(run *record.Run) Finding {
 		return unanswered(span, span.Story(writes, record.Where(span.OfOwned(), (*record.Write).Creates)),
 			"the controller acted on the sample, and wrote no status, not even to say that it is waiting")
 	}
-	return unanswered(span, span.Story(writes), "the status never named generation %d: %s", last.Generation, last.Status.Verdict)
+	return unanswered(span, span.Story(writes), "the status never named generation %d: %s", last.Generation,
+		last.Status.Verdict)
 }
 
 // isStillTrying recognises a controller that has told of work or trouble, and may name a generation only when that is over.
@@ -102,7 +103,8 @@ func endsOnTheSpecBefore(run *record.Run, burst record.Span) bool {
 	earlier := slices.ContainsFunc(run.Spans(record.Change), func(changed record.Span) bool {
 		return maps.Equal(changed.Start().Templates(), got)
 	})
-	return burst.After().Status.Done() && earlier && !maps.Equal(burst.Start().Templates(), got) && !notEarly(run).failed()
+	return burst.After().Status.Done() && earlier && !maps.Equal(burst.Start().Templates(), got) &&
+		!notEarly(run).failed()
 }
 
 func followsChanges(span record.Span, what string) Finding {

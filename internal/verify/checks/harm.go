@@ -113,7 +113,8 @@ func hashesID(run *record.Run) bool {
 	differs := func(uid string) bool {
 		return withID[uid] != "" && withID[uid] != usual[uid] && !wasSeenBefore(run, uid, withID[uid])
 	}
-	return maps.Equal(burst.Start().Templates(), usual) && slices.ContainsFunc(slices.Collect(maps.Keys(usual)), differs)
+	return maps.Equal(burst.Start().Templates(), usual) &&
+		slices.ContainsFunc(slices.Collect(maps.Keys(usual)), differs)
 }
 
 // wasSeenBefore reports whether a workload had this pod template before any ID.

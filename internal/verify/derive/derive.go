@@ -33,7 +33,8 @@ var (
 	versions  = regexp.MustCompile(`(?i)(image|version|tag)$`)
 	onlyShape = regexp.MustCompile(`(?i)^(pod|podTemplate|template|\w*metadata)$`)
 	// What picks other objects or describes a volume often cannot change, or breaks the sample if it does.
-	fragile = regexp.MustCompile(`(?i)select|match|volume|claim|storage|persist|secret|ref(\.|$)|name$|namespace|class|apiVersion|kind$`)
+	fragile = regexp.MustCompile(`(?i)select|match|volume|claim|storage|persist|secret|ref(\.|$)|` +
+		`name$|namespace|class|apiVersion|kind$`)
 
 	lastNumber = regexp.MustCompile(`^(.*?)(\d{1,9})(\D*)$`)
 )
@@ -76,7 +77,8 @@ func (c candidate) patch() string {
 func walk(path []string, schema apiextensionsv1.JSONSchemaProps, object map[string]any) (found []candidate) {
 	names := slices.Concat(slices.Collect(maps.Keys(schema.Properties)), slices.Collect(maps.Keys(object)))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if field := append(slices.Clone(path), name); len(field) <= deepest && !fragile.MatchString(strings.Join(field, ".")) {
+		field := append(slices.Clone(path), name)
+		if len(field) <= deepest && !fragile.MatchString(strings.Join(field, ".")) {
 			found = append(found, visit(field, schema.Properties[name], object[name])...)
 		}
 	}

@@ -15,7 +15,8 @@ func TestPatches(t *testing.T) {
 		{"a count", "{}", `{"size":1}`, `{"spec":{"size":2}}`, ""},
 		{"replicas that are left out", "{replicas: {}}", `{}`, `{"spec":{"replicas":2}}`, ""},
 		{
-			"labels on pods come before a version", "{podMetadata: {properties: {labels: {}}}}", `{"version":"v1.9-alpine"}`,
+			"labels on pods come before a version", "{podMetadata: {properties: {labels: {}}}}",
+			`{"version":"v1.9-alpine"}`,
 			"", `{"spec":{"podMetadata":{"labels":` + label + `}}} {"spec":{"version":"v1.10-alpine"}}`,
 		},
 		{"a feature that is off stays off", "{ingress: {properties: {labels: {}, replicas: {}}}}", `{}`, "", ""},
@@ -23,7 +24,8 @@ func TestPatches(t *testing.T) {
 			"selectors, volumes and references stay", "{podSelector: {properties: {matchLabels: {}}}}",
 			`{"storage":{"size":1},"secretName":"a","issuerRef":{"group":"b"},"enabled":true}`, "", "",
 		},
-		{"anything else is a last resort", "{}", `{"greeting":"hi","ttl":5}`, "", `{"spec":{"ttl":6}} {"spec":{"greeting":"hi2"}}`},
+		{"anything else is a last resort", "{}", `{"greeting":"hi","ttl":5}`, "",
+			`{"spec":{"ttl":6}} {"spec":{"greeting":"hi2"}}`},
 	} {
 		var schema apiextensionsv1.JSONSchemaProps
 		var spec map[string]any

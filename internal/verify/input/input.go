@@ -95,32 +95,32 @@ func (r *reader) readPatches(in *Input) (err error) {
 }
 
 func (r *reader) readNamed(in *Input) error {
-	var crds, old, with, needs contents
-	for _, flag := range []struct {
-		name  string
-		paths []string
-		into  *contents
-	}{{"--crds", r.CRDs, &crds}, {"--old-crds", r.OldCRDs, &old}, {"--with", r.With, &with}, {"--needs", r.Needs, &needs}} {
-		var err error
-		*flag.into, err = r.read(flag.paths...)
-		switch where := strings.Join(flag.paths, ", "); {
+	var problem error
+	read := func(flag string, paths []string) contents {
+		found, err := r.read(paths...)
+		switch where := strings.Join(paths, ", "); {
+		case problem != nil, where == "":
 		case err != nil:
-			return fmt.Errorf("%s: %w", flag.name, err)
-		case where != "" && strings.HasSuffix(flag.name, "crds") && len(flag.into.crds) == 0:
-			return fmt.Errorf("%s: there is no CRD in %s", flag.name, where)
-		case where != "" && flag.into == &needs && len(needs.objects) == 0:
-			return fmt.Errorf("--needs: there is no object in %s", where)
+			problem = fmt.Errorf("%s: %w", flag, err)
+		case strings.HasSuffix(flag, "crds") && len(found.crds) == 0:
+			problem = fmt.Errorf("%s: there is no CRD in %s", flag, where)
+		case flag == "--needs" && len(found.objects) == 0:
+			problem = fmt.Errorf("%s: there is no object in %s", flag, where)
 		}
+		return found
 	}
-	in.CRDs, in.OldCRDs = slices.Concat(crds.crds, with.crds, needs.crds), old.crds
+	crds, with, needs := read("--crds", r.CRDs), read("--with", r.With), read("--needs", r.Needs)
+	in.CRDs, in.OldCRDs = slices.Concat(crds.crds, with.crds, needs.crds), read("--old-crds", r.OldCRDs).crds
 	in.With, in.Needs = with.objects, needs.objects
-	return nil
+	return problem
 }
 
 func isBuiltIn(o *unstructured.Unstructured) bool { return !stamp.IsCustom(o.GroupVersionKind().Group) }
 
 // definition returns the CRD of an object's kind, or nil.
-func definition(crds []*apiextensionsv1.CustomResourceDefinition, o *unstructured.Unstructured) *apiextensionsv1.CustomResourceDefinition {
+func definition(
+	crds []*apiextensionsv1.CustomResourceDefinition, o *unstructured.Unstructured,
+) *apiextensionsv1.CustomResourceDefinition {
 	for _, crd := range crds {
 		if crd.Spec.Group == o.GroupVersionKind().Group && crd.Spec.Names.Kind == o.GetKind() {
 			return crd
@@ -140,14 +140,17 @@ func (r *reader) readSample(in *Input) error {
 		candidates = slices.DeleteFunc(slices.Clone(candidates), isBuiltIn)
 	}
 	if len(candidates) != 1 {
-		return fmt.Errorf("%s holds %d custom resources; give one as the sample, and what it needs with --with", r.Sample, len(candidates))
+		return fmt.Errorf("%s holds %d custom resources; give one as the sample, and what it needs with --with",
+			r.Sample, len(candidates))
 	}
 	in.Sample, in.Source = candidates[0], r.Sample
 	if isScaffold(in.Sample) && len(in.Patches) == 0 {
 		return fmt.Errorf("%s %s", r.Sample, stillScaffold)
 	}
 	in.CRDs = append(in.CRDs, found.crds...)
-	in.With = append(in.With, slices.DeleteFunc(found.objects, func(o *unstructured.Unstructured) bool { return o == in.Sample })...)
+	in.With = append(in.With, slices.DeleteFunc(found.objects, func(o *unstructured.Unstructured) bool {
+		return o == in.Sample
+	})...)
 	return nil
 }
 

@@ -15,7 +15,8 @@ import (
 func writeFiles(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
 	for name, content := range files {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700),
+			os.WriteFile(name, []byte(content), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -42,7 +43,8 @@ func crd(kind, properties string) string {
 }
 
 func sample(version, kind, name, spec string) string {
-	return fmt.Sprintf("apiVersion: example.com/%s\nkind: %s\nmetadata: {name: %s}\nspec: %s\n", version, kind, name, spec)
+	return fmt.Sprintf("apiVersion: example.com/%s\nkind: %s\nmetadata: {name: %s}\nspec: %s\n", version, kind, name,
+		spec)
 }
 
 func TestWhatIsFoundInAProject(t *testing.T) {
@@ -60,15 +62,20 @@ func TestWhatIsFoundInAProject(t *testing.T) {
 		flags Flags
 		want  string // each sample, and what is created before it; or part of the error
 	}{
-		"one sample, and webhooks": {files: map[string]string{db: orders, webhooksFile: webhooks}, want: "orders +hooks;"},
-		"webhooks that are off":    {map[string]string{db: orders, webhooksFile: webhooks}, Flags{WebhooksOff: true}, "orders;"},
-		"a sample that is named":   {map[string]string{db: orders, webhooksFile: webhooks}, Flags{Sample: db, InProject: true}, "orders +hooks;"},
+		"one sample, and webhooks": {files: map[string]string{db: orders, webhooksFile: webhooks},
+			want: "orders +hooks;"},
+		"webhooks that are off": {map[string]string{db: orders, webhooksFile: webhooks}, Flags{WebhooksOff: true},
+			"orders;"},
+		"a sample that is named": {map[string]string{db: orders, webhooksFile: webhooks},
+			Flags{Sample: db, InProject: true}, "orders +hooks;"},
 		"saved on Windows": {
-			files: map[string]string{db: "\ufeff---\r\n" + strings.ReplaceAll(orders, "\n", "\r\n") + "---\r\n"}, want: "orders;",
+			files: map[string]string{db: "\ufeff---\r\n" + strings.ReplaceAll(orders, "\n", "\r\n") + "---\r\n"},
+			want:  "orders;",
 		},
 		"a sample that names another": {
-			files: map[string]string{db: orders, "config/samples/backup.yaml": sample("v1", "Backup", "nightly", "{of: orders}")},
-			want:  "nightly +orders;orders;",
+			files: map[string]string{db: orders,
+				"config/samples/backup.yaml": sample("v1", "Backup", "nightly", "{of: orders}")},
+			want: "nightly +orders;orders;",
 		},
 		"samples that would tell nothing": {
 			files: map[string]string{db: strings.Join([]string{
@@ -77,10 +84,13 @@ func TestWhatIsFoundInAProject(t *testing.T) {
 			}, "---\n")},
 			want: "orders;",
 		},
-		"no sample":           {want: "there is no sample: config/samples holds no custom resource"},
-		"the scaffold":        {files: map[string]string{db: sample("v1", "Database", "a", scaffold)}, want: db + " still has the scaffold's empty spec"},
-		"the scaffold, named": {map[string]string{db: sample("v1", "Database", "a", scaffold)}, Flags{Sample: db}, "scaffold's empty spec"},
-		"one patch for two":   {map[string]string{db: orders + "---\n" + sample("v1", "Backup", "b", "{}")}, Flags{Patches: []string{"{}"}}, "name it with -f"},
+		"no sample": {want: "there is no sample: config/samples holds no custom resource"},
+		"the scaffold": {files: map[string]string{db: sample("v1", "Database", "a", scaffold)},
+			want: db + " still has the scaffold's empty spec"},
+		"the scaffold, named": {map[string]string{db: sample("v1", "Database", "a", scaffold)}, Flags{Sample: db},
+			"scaffold's empty spec"},
+		"one patch for two": {map[string]string{db: orders + "---\n" + sample("v1", "Backup", "b", "{}")},
+			Flags{Patches: []string{"{}"}}, "name it with -f"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := maps.Clone(project)
@@ -106,7 +116,8 @@ func TestWhatIsFoundInAProject(t *testing.T) {
 func TestAFolderWithNoProjectOrSeveral(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"there is no sample: no config/samples is here or below": {"main.go": ""},
-		"there are several projects here: a, operators/b":        {"a/config/crd/x": "", "operators/b/config/samples/x": ""},
+		"there are several projects here: a, operators/b": {"a/config/crd/x": "",
+			"operators/b/config/samples/x": ""},
 	} {
 		writeFiles(t, files)
 		if _, err := Read(Flags{}); err == nil || !strings.Contains(err.Error(), want) {

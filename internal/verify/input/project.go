@@ -32,7 +32,8 @@ func exists(path string) bool {
 func findProject() (string, error) {
 	const deepest = 3
 	var projects []string
-	_ = filepath.WalkDir(".", func(path string, entry fs.DirEntry, _ error) error { // What cannot be read holds no project.
+	// What cannot be read holds no project.
+	_ = filepath.WalkDir(".", func(path string, entry fs.DirEntry, _ error) error {
 		switch {
 		case entry == nil || !entry.IsDir():
 			return nil
@@ -51,7 +52,8 @@ func findProject() (string, error) {
 	case 1:
 		return projects[0], nil
 	}
-	return "", fmt.Errorf("there are several projects here: %s. Run verify in one of them", strings.Join(projects, ", "))
+	return "", fmt.Errorf("there are several projects here: %s. Run verify in one of them",
+		strings.Join(projects, ", "))
 }
 
 // readProject adds a project's CRDs and webhooks, unless the user has named others.
@@ -103,7 +105,7 @@ func (r *reader) projectSamples(common Input) ([]Input, error) {
 		}
 		in := common
 		in.Sample, in.Source = o, found.files[o]
-		in.With = slices.Concat(common.With, companions(o, found, common))
+		in.With = slices.Concat(common.With, companions(o, found.objects, common))
 		inputs = append(inputs, in)
 	}
 	switch {
@@ -112,7 +114,8 @@ func (r *reader) projectSamples(common Input) ([]Input, error) {
 	case len(inputs) == 0:
 		return nil, fmt.Errorf("there is no sample to try: %s", strings.Join(passedOver, "; "))
 	case len(inputs) > 1 && len(r.Patches)+len(r.BadPatch)+len(r.Needs) > 0:
-		return nil, fmt.Errorf("%s holds %d samples, and a patch or --needs is for one; name it with -f", folder, len(inputs))
+		return nil, fmt.Errorf("%s holds %d samples, and a patch or --needs is for one; name it with -f", folder,
+			len(inputs))
 	}
 	for _, why := range passedOver {
 		r.Note("passes over a sample: " + why)
@@ -128,7 +131,9 @@ func isScaffold(o *unstructured.Unstructured) bool {
 }
 
 // unfit says why a run on an object would tell nothing, or is empty.
-func unfit(o *unstructured.Unstructured, crds []*apiextensionsv1.CustomResourceDefinition, all []*unstructured.Unstructured) string {
+func unfit(
+	o *unstructured.Unstructured, crds []*apiextensionsv1.CustomResourceDefinition, all []*unstructured.Unstructured,
+) string {
 	if isScaffold(o) {
 		return stillScaffold
 	}
@@ -158,16 +163,18 @@ func unfit(o *unstructured.Unstructured, crds []*apiextensionsv1.CustomResourceD
 	return ""
 }
 
-// companions returns the objects beside a sample that it may need: the built-in ones in its file, and those that
+// companions returns the objects beside a sample that it may need: the built-in ones, and those that
 // its spec names. To create every other sample too would blur what this one causes.
-func companions(sample *unstructured.Unstructured, found contents, given Input) (needed []*unstructured.Unstructured) {
+func companions(
+	sample *unstructured.Unstructured, all []*unstructured.Unstructured, given Input,
+) (needed []*unstructured.Unstructured) {
 	spec, _ := json.Marshal(sample.Object["spec"]) // It was read from JSON.
-	for _, o := range found.objects {
+	for _, o := range all {
 		isSame := func(other *unstructured.Unstructured) bool {
 			return other.GetKind() == o.GetKind() && other.GetName() == o.GetName()
 		}
 		named := strings.Contains(string(spec), `"`+o.GetName()+`"`) && o.GetKind() != sample.GetKind()
-		wanted := named && (isBuiltIn(o) || definition(given.CRDs, o) != nil) || isBuiltIn(o) && found.files[o] == found.files[sample]
+		wanted := isBuiltIn(o) || named && definition(given.CRDs, o) != nil
 		if wanted && !slices.ContainsFunc(slices.Concat(given.With, given.Needs, needed), isSame) {
 			needed = append(needed, o)
 		}

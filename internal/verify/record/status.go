@@ -41,10 +41,12 @@ func judgeStatus(judge *health.Judge, document *object.Document) Status {
 		words = judge.Read(document).Reading
 	}
 	s := Status{
-		JSON: string(document.Status), Outcome: release.OutcomeOf(verdict, true), State: verdict.Resumed.State, Verdict: verdict.Resumed.String(),
+		JSON: string(document.Status), Outcome: release.OutcomeOf(verdict, true), State: verdict.Resumed.State,
+		Verdict:   verdict.Resumed.String(),
 		InField:   o.ObservedGeneration != nil && *o.ObservedGeneration == o.Generation,
 		PlainData: verdict.PlainData, Suspended: o.Suspended,
-		Says: words.Readiness, ReadyOf: o.Reading.Generation, AtWork: words.IsAtWork(), Message: words.Message, Reason: words.Reason,
+		Says: words.Readiness, ReadyOf: o.Reading.Generation, AtWork: words.IsAtWork(), Message: words.Message,
+		Reason: words.Reason,
 	}
 	if observed := verdict.Resumed.Observed; observed != nil {
 		s.Observed = max(*observed, 0)

@@ -60,7 +60,8 @@ func Read(judge *health.Judge, data []byte) (Write, error) {
 	w := Write{
 		Ref: object.Ref{Kind: judge.Kind(), Key: metadata.Key}, UID: metadata.UID, Owners: metadata.OwnerUIDs(),
 		Generation: metadata.Generation, ID: metadata.Annotations[stamp.IDKey], Labels: metadata.Labels,
-		Played: metadata.Annotations[PlayedKey] != "", Spec: string(document.Spec), Status: judgeStatus(judge, document),
+		Played: metadata.Annotations[PlayedKey] != "", Spec: string(document.Spec),
+		Status: judgeStatus(judge, document),
 	}
 	if w.Is(Secrets) || w.Is("configmaps") {
 		w.Spec = contents(data, w.Is(Secrets))

@@ -100,7 +100,8 @@ func mirrorHome(mirror string, kubeconfig []byte) (kubeconfigPath string, err er
 	return kubeconfigPath, nil
 }
 
-// goFolders pins Go's folders to their real paths. Modules that were reached through a link would all be compiled again.
+// goFolders pins Go's folders to their real paths.
+// Modules that were reached through a link would all be compiled again.
 func goFolders() []string {
 	cmd := exec.Command("go", "env", "GOPATH", "GOCACHE")
 	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local")

@@ -97,8 +97,9 @@ func (s *Sandbox) startControlPlane(etcd, apiServer string) (err error) {
 		Set("enable-garbage-collector", "false").
 		Append("disable-admission-plugins", "StorageObjectInUseProtection", "Priority")
 	s.env = &envtest.Environment{
-		UseExistingCluster:       new(false),
-		ControlPlane:             envtest.ControlPlane{APIServer: server, Etcd: &envtest.Etcd{Path: tethered(s.dir, etcd), Out: log, Err: log}},
+		UseExistingCluster: new(false),
+		ControlPlane: envtest.ControlPlane{APIServer: server,
+			Etcd: &envtest.Etcd{Path: tethered(s.dir, etcd), Out: log, Err: log}},
 		WebhookInstallOptions:    envtest.WebhookInstallOptions{LocalServingHost: loopback},
 		ControlPlaneStartTimeout: startTimeout,
 		ControlPlaneStopTimeout:  stopTimeout,

@@ -72,7 +72,8 @@ func (t *trial) derivePatches(ctx context.Context) (patches []Patch) {
 // specSchema is empty for a kind with no CRD, whose patches come from the sample alone.
 func (t *trial) specSchema(ctx context.Context) (schema apiextensionsv1.JSONSchemaProps) {
 	var crd apiextensionsv1.CustomResourceDefinition
-	stored, err := t.cluster.resource(object.Ref{Kind: object.CRDs}).Get(ctx, t.sample.Kind.Resource(), metav1.GetOptions{})
+	stored, err := t.cluster.resource(object.Ref{Kind: object.CRDs}).Get(ctx, t.sample.Kind.Resource(),
+		metav1.GetOptions{})
 	if err != nil || runtime.DefaultUnstructuredConverter.FromUnstructured(stored.Object, &crd) != nil {
 		return schema
 	}

@@ -91,7 +91,9 @@ func (r *recorder) start(ctx context.Context, c *Cluster, cfg *config.Config, sa
 			}
 		}
 		judge := health.New(cfg, query.Kind)
-		go kube.Follow(following, c.Client, query.Query, func(data []byte) (record.Write, error) { return record.Read(judge, data) }, s)
+		go kube.Follow(following, c.Client, query.Query, func(data []byte) (record.Write, error) {
+			return record.Read(judge, data)
+		}, s)
 		var limit <-chan time.Time
 		if !query.essential {
 			limit = time.After(listTimeout)

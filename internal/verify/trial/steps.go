@@ -64,7 +64,8 @@ func (t *trial) supply(ctx context.Context) {
 	}
 	recovered := func() bool { return checks.Recovered(t.run.Present()) && t.done() }
 	t.settleHolding(ctx, recovered)
-	if !checks.Recovered(t.run.Present()) && t.run.Admission.CanRedeploy() && t.writeHolding(ctx, record.Nudge, bump()) == "" {
+	if !checks.Recovered(t.run.Present()) && t.run.Admission.CanRedeploy() &&
+		t.writeHolding(ctx, record.Nudge, bump()) == "" {
 		t.settleHolding(ctx, t.done)
 	}
 	t.learn()
@@ -80,7 +81,8 @@ func (t *trial) twice(step func() (taken bool), suspect func(record.Span) bool) 
 func (t *trial) didHarm(span record.Span) bool { return len(checks.Harm(t.run, span)) > 0 }
 
 func (t *trial) idle(ctx context.Context) {
-	if t.latency == (record.Latency{}) { // It has answered no patch. The creation includes its start, so that is a last resort.
+	// It has answered no patch. The creation includes its start, so that is a last resort.
+	if t.latency == (record.Latency{}) {
 		created, _ := t.run.Span(record.Create)
 		t.latency.Status = min(created.Latency().Longest(), t.patience())
 	}
@@ -116,7 +118,8 @@ func (t *trial) bump(ctx context.Context) {
 			return false
 		}
 		// A controller may rightly wait for a new ID. If none is to come, this is its only chance.
-		if t.awaitIf(ctx, !t.canTryNewID(), t.expectation(), func() bool { return t.run.Latest().Status.Named() || !t.expectsName }) {
+		named := func() bool { return t.run.Latest().Status.Named() || !t.expectsName }
+		if t.awaitIf(ctx, !t.canTryNewID(), t.expectation(), named) {
 			t.settle(ctx, t.done)
 		}
 		return true

@@ -14,14 +14,16 @@ import (
 	"genstamp.io/genstamp/internal/verify/record"
 )
 
-var sliceKind = object.Kind{Group: discoveryv1.GroupName, Version: "v1", Plural: "endpointslices", Kind: "EndpointSlice"}
+var sliceKind = object.Kind{Group: discoveryv1.GroupName, Version: "v1", Plural: "endpointslices",
+	Kind: "EndpointSlice"}
 
 // addressOf picks from the multicast range for documentation. A connection to it fails at once, and reaches nobody.
 func addressOf(key object.Key) string {
 	return fmt.Sprintf("233.252.0.%d", 1+xxhash.Sum64String(key.String())%254)
 }
 
-// makePod leaves a pod that is not ready Pending. None has a node, so the API server calls no kubelet, and deletes at once.
+// makePod leaves a pod that is not ready Pending. None has a node, so the API server calls no kubelet,
+// and deletes at once.
 func (p *Player) makePod(ctx context.Context, c child, spec *corev1.PodSpec, ready bool) error {
 	c.body = fields{"spec": spec}
 	if ready {

@@ -22,7 +22,8 @@ var (
 	podKind        = object.Kind{Version: "v1", Plural: record.Pods, Kind: "Pod"}
 	claimKind      = object.Kind{Version: "v1", Plural: record.Claims, Kind: "PersistentVolumeClaim"}
 	replicaSetKind = object.Kind{Group: "apps", Version: "v1", Plural: "replicasets", Kind: "ReplicaSet"}
-	revisionKind   = object.Kind{Group: "apps", Version: "v1", Plural: "controllerrevisions", Kind: "ControllerRevision"}
+	revisionKind   = object.Kind{Group: "apps", Version: "v1", Plural: "controllerrevisions",
+		Kind: "ControllerRevision"}
 )
 
 // rollout is how far one workload has come.
@@ -150,7 +151,8 @@ func (p *Player) makeGroup(ctx context.Context, g group) error {
 func (p *Player) makeRevision(ctx context.Context, g group, spec *workloadSpec) (*record.Write, error) {
 	c := child{name: g.revisionName(), owner: g.of}
 	if !g.of.Is(record.Deployments) {
-		c.kind, c.labels = revisionKind, withEntries(spec.Template.Labels, appsv1.ControllerRevisionHashLabelKey, g.hash())
+		c.kind, c.labels = revisionKind,
+			withEntries(spec.Template.Labels, appsv1.ControllerRevisionHashLabelKey, g.hash())
 		c.body = fields{"revision": g.revision, "data": fields{"spec": fields{"template": spec.Template}}}
 		_, err := p.ensure(ctx, c)
 		spec.Template.Labels = c.labels
@@ -169,14 +171,17 @@ func (p *Player) makeRevision(ctx context.Context, g group, spec *workloadSpec) 
 }
 
 // giveIdentity gives a StatefulSet's pod its name and its claims.
-func (p *Player) giveIdentity(ctx context.Context, c *child, pod *corev1.PodSpec, set workloadSpec, ordinal int64) error {
+func (p *Player) giveIdentity(
+	ctx context.Context, c *child, pod *corev1.PodSpec, set workloadSpec, ordinal int64,
+) error {
 	c.name = fmt.Sprintf("%s-%d", c.owner.Ref.Name, ordinal)
 	c.labels = withEntries(c.labels, appsv1.StatefulSetPodNameLabel, c.name, appsv1.PodIndexLabel, fmt.Sprint(ordinal))
 	pod.Hostname, pod.Subdomain = c.name, set.ServiceName
 	for _, template := range set.Claims {
 		claim := child{
 			kind: claimKind, name: template.Name + "-" + c.name, owner: c.owner,
-			labels: withEntries(template.Labels), annotations: template.Annotations, body: fields{"spec": template.Spec},
+			labels: withEntries(template.Labels), annotations: template.Annotations,
+			body: fields{"spec": template.Spec},
 		}
 		maps.Copy(claim.labels, set.Selector.MatchLabels)
 		if _, err := p.ensure(ctx, claim); err != nil {

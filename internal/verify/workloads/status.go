@@ -70,7 +70,8 @@ func runningPod(key object.Key, spec *corev1.PodSpec) fields {
 	}
 	for _, c := range spec.Containers {
 		containers = append(containers, fields{
-			"name": c.Name, "image": c.Image, "ready": true, "started": true, "state": fields{"running": fields{"startedAt": now}},
+			"name": c.Name, "image": c.Image, "ready": true, "started": true,
+			"state": fields{"running": fields{"startedAt": now}},
 		})
 	}
 	return fields{

@@ -123,7 +123,8 @@ func (s *store) report(ctx context.Context, w *record.Write, status fields) erro
 	}
 	// With the UID, no status lands on a successor of the same name.
 	patch := toJSON(fields{"metadata": fields{"uid": w.UID}, "status": dated(text)})
-	_, err := s.resource(w.Ref).Patch(ctx, w.Ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status")
+	_, err := s.resource(w.Ref).Patch(ctx, w.Ref.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{},
+		"status")
 	if err == nil {
 		s.statuses[w.UID], s.LastWrite = text, time.Now()
 	}

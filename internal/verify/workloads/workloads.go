@@ -42,12 +42,16 @@ func New(client dynamic.Interface, warn func(text string)) *Player {
 
 // Pending reports whether a workload among these needs new pods, and has not got them yet.
 func (p *Player) Pending(live []*record.Write) bool {
-	return slices.ContainsFunc(live, func(w *record.Write) bool { return w.IsWorkload() && p.rolloutOf(w).needsPods(w) })
+	return slices.ContainsFunc(live, func(w *record.Write) bool {
+		return w.IsWorkload() && p.rolloutOf(w).needsPods(w)
+	})
 }
 
 // Replacing reports whether a workload among these has pods that are to be replaced.
 func (p *Player) Replacing(live []*record.Write) bool {
-	return p.Pending(record.Where(live, func(w *record.Write) bool { return w.IsWorkload() && p.rolloutOf(w).running != nil }))
+	return p.Pending(record.Where(live, func(w *record.Write) bool {
+		return w.IsWorkload() && p.rolloutOf(w).running != nil
+	}))
 }
 
 // Play brings the objects of a run up to a stage. A change that needs no new pod is done at once.

@@ -198,7 +198,8 @@ func rolledOut(workload *unstructured.Unstructured) bool {
 	}
 	d := into[appsv1.Deployment](workload) // A StatefulSet has these fields too.
 	available := d.Status.ObservedGeneration == d.Generation && d.Status.AvailableReplicas == *d.Spec.Replicas
-	return available && d.Status.UpdatedReplicas == *d.Spec.Replicas && (has("counts-old-pods") || d.Status.Replicas == *d.Spec.Replicas)
+	return available && d.Status.UpdatedReplicas == *d.Spec.Replicas &&
+		(has("counts-old-pods") || d.Status.Replicas == *d.Spec.Replicas)
 }
 
 func (d *databases) apply(ctx context.Context, db *resource) error {
