@@ -47,6 +47,8 @@ type contents struct {
 	crds    []*apiextensionsv1.CustomResourceDefinition
 	objects []*unstructured.Unstructured
 	files   map[*unstructured.Unstructured]string
+
+	crdPatches map[string]*apiextensionsv1.CustomResourceDefinition // by file
 }
 
 type reader struct{ Flags }
@@ -156,7 +158,10 @@ func (r *reader) readSample(in *Input) error {
 
 // read takes files and folders. A folder may hold the files of kustomize too, which are passed over.
 func (r *reader) read(paths ...string) (contents, error) {
-	found := contents{files: map[*unstructured.Unstructured]string{}}
+	found := contents{
+		files:      map[*unstructured.Unstructured]string{},
+		crdPatches: map[string]*apiextensionsv1.CustomResourceDefinition{},
+	}
 	files, problems := manifest.Files(paths)
 	if len(problems) > 0 {
 		return found, problems[0]
@@ -167,7 +172,7 @@ func (r *reader) read(paths ...string) (contents, error) {
 			case saved.Group == "kustomize.config.k8s.io":
 				return nil
 			case saved.Group == object.CRDs.Group && saved.Kind == object.CRDs.Kind:
-				return found.addCRD(saved)
+				return found.addCRD(saved, file)
 			case saved.Name == "" && saved.GenerateName == "":
 				return saved.Unnamed()
 			}
@@ -195,13 +200,14 @@ func asNew(saved manifest.Object) (*unstructured.Unstructured, error) {
 	return o, nil
 }
 
-func (c *contents) addCRD(saved manifest.Object) error {
+func (c *contents) addCRD(saved manifest.Object, file string) error {
 	crd := &apiextensionsv1.CustomResourceDefinition{}
 	if err := json.Unmarshal(saved.JSON, crd); err != nil {
 		return err
 	}
 	switch {
 	case crd.Spec.Names.Kind == "": // A patch of kustomize's, as in config/crd/patches.
+		c.crdPatches[file] = crd
 	case saved.Version != object.CRDs.Version:
 		return fmt.Errorf("%s is of %s, which Kubernetes no longer serves", crd.Name, saved.GroupVersion())
 	default:

@@ -79,7 +79,7 @@ func TestWhatIsFoundInAProject(t *testing.T) {
 		},
 		"samples that would tell nothing": {
 			files: map[string]string{db: strings.Join([]string{
-				orders, sample("v2", "Database", "converted", "{}"), sample("v1", "Settings", "plain", "{}"),
+				orders, sample("v1", "Settings", "plain", "{}"),
 				sample("v1", "Queue", "undefined", "{}"), sample("v1", "Backup", "empty", scaffold),
 			}, "---\n")},
 			want: "orders;",
@@ -110,6 +110,22 @@ func TestWhatIsFoundInAProject(t *testing.T) {
 				t.Errorf("got %q, %v; want %q", got, err, c.want)
 			}
 		})
+	}
+}
+
+func TestAConversionCountsIfTheKustomizationNamesIt(t *testing.T) {
+	for line, want := range map[string]bool{"- path: patches/convert.yaml": true, "#- path: patches/convert.yaml": false} {
+		writeFiles(t, map[string]string{
+			"config/samples/db.yaml":        sample("v1", "Database", "orders", "{}"),
+			"config/crd/bases/db.yaml":      crd("Database", "status: {}"),
+			"config/crd/kustomization.yaml": "patches:\r\n" + line,
+			"config/crd/patches/convert.yaml": "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, " +
+				"metadata: {name: x}, spec: {conversion: {strategy: Webhook}}}",
+		})
+		inputs, err := Read(Flags{Note: func(string) {}})
+		if err != nil || (inputs[0].CRDs[0].Spec.Conversion != nil) != want {
+			t.Errorf("%s: %v", line, err)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,15 +69,32 @@ func (r *reader) readProject(project string, in *Input) error {
 	}
 	r.Note("takes the CRDs from " + folder)
 	in.CRDs = append(in.CRDs, found.crds...)
+	if r.WebhooksOff {
+		return nil
+	}
+	found.addConversions(folder)
 
 	file := filepath.Join(project, webhooksFile)
-	if !exists(file) || r.WebhooksOff || slices.ContainsFunc(in.With, sandbox.IsWebhookConfiguration) {
+	if !exists(file) || slices.ContainsFunc(in.With, sandbox.IsWebhookConfiguration) {
 		return nil
 	}
 	r.Note("takes the webhooks from " + file)
 	found, err = r.read(file)
 	in.With = append(in.With, found.objects...)
 	return err
+}
+
+// addConversions applies the patches that turn conversion webhooks on. A scaffold has them commented out.
+func (c contents) addConversions(folder string) {
+	kustomization, _ := os.ReadFile(filepath.Join(folder, "kustomization.yaml")) // Without one, no patch applies.
+	for file, patch := range c.crdPatches {
+		named := regexp.MustCompile(`(?m)^[^#\n]*\b` + regexp.QuoteMeta(filepath.Base(file))).Match(kustomization)
+		for _, crd := range c.crds {
+			if named && crd.Name == patch.Name && patch.Spec.Conversion != nil {
+				crd.Spec.Conversion = patch.Spec.Conversion
+			}
+		}
+	}
 }
 
 // projectSamples returns an input for each sample in a project.
@@ -99,7 +117,7 @@ func (r *reader) projectSamples(common Input) ([]Input, error) {
 	var inputs []Input
 	var passedOver []string
 	for _, o := range slices.DeleteFunc(slices.Clone(found.objects), isBuiltIn) {
-		if why := unfit(o, common.CRDs, found.objects); why != "" {
+		if why := unfit(o, common.CRDs); why != "" {
 			passedOver = append(passedOver, found.files[o]+" "+why)
 			continue
 		}
@@ -131,9 +149,7 @@ func isScaffold(o *unstructured.Unstructured) bool {
 }
 
 // unfit says why a run on an object would tell nothing, or is empty.
-func unfit(
-	o *unstructured.Unstructured, crds []*apiextensionsv1.CustomResourceDefinition, all []*unstructured.Unstructured,
-) string {
+func unfit(o *unstructured.Unstructured, crds []*apiextensionsv1.CustomResourceDefinition) string {
 	if isScaffold(o) {
 		return stillScaffold
 	}
@@ -145,19 +161,12 @@ func unfit(
 		return fmt.Sprintf("holds a %s, which no CRD defines", o.GroupVersionKind().GroupKind())
 	}
 	for _, version := range crd.Spec.Versions {
-		if !version.Storage || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		if version.Name != o.GroupVersionKind().Version || version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
 			continue
 		}
 		schema := version.Schema.OpenAPIV3Schema
 		if _, has := schema.Properties["status"]; !has && schema.XPreserveUnknownFields == nil {
 			return "is of a kind that has no status"
-		}
-		stored := o.GroupVersionKind().GroupKind().WithVersion(version.Name)
-		isStored := func(other *unstructured.Unstructured) bool {
-			return other.GroupVersionKind() == stored && !isScaffold(other)
-		}
-		if !isStored(o) && slices.ContainsFunc(all, isStored) { // Its conversion is in a patch of kustomize's.
-			return "is of another version than the stored one, which has a sample too"
 		}
 	}
 	return ""
