@@ -78,7 +78,7 @@ func (c userCluster) leavesAFinalizer(t *testing.T, namespace string) {
 	c.runOperator(t, namespace, "finalizes never-lets-go")
 	cmd := c.verify("-n", namespace, "-f", database, "--with", secret, "--patch", upgrade)
 	twice := func(line string) {
-		interruptAt(t, cmd, "applies --patch", 1)(line)
+		interruptAt(t, cmd, "applies the patch", 1)(line)
 		interruptAt(t, cmd, "removes what it made", 1)(line)
 	}
 	expect(t, run(t, cmd, twice), 2, "interrupted",

@@ -24,7 +24,7 @@ func TestEndings(t *testing.T) {
 	// Like make, this shell neither passes a signal on nor takes its child along. The last argument marks the child as this run's.
 	underShell := func(command string) []string { return []string{"--", "sh", "-c", command + ` "$TMPDIR" & wait $!`} }
 	together(t, map[string]ending{
-		"Ctrl-C": {underShell("trap '' TERM; " + operator), "applies --patch", 2, []string{"interrupted"}},
+		"Ctrl-C": {underShell("trap '' TERM; " + operator), "applies the patch", 2, []string{"interrupted"}},
 		"the operator crashes": {
 			append([]string{"--bad-patch", `[{"op":"replace","path":"/spec/version","value":"0"}]`, "--skip",
 				"observes-change,observes-redeploy,not-early,repairs,keeps-annotations,redeploy-is-harmless,rests,survives-restart"}, underShell(operator+" crashes")...),

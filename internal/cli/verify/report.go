@@ -75,6 +75,8 @@ func (r *report) count(result checks.Result) (n int) {
 	return n
 }
 
+func (r *report) failed() bool { return r.count(checks.Fail) > 0 }
+
 // write prints a report for each sample. In JSON, each is a document of its own.
 func write(w io.Writer, reports []*report, format string) (err error) {
 	if format == formatJUnit && len(reports) > 0 {

@@ -58,7 +58,10 @@ func (o *options) run(cmd *cobra.Command) error {
 			return errors.New("interrupted")
 		}
 		if err == nil {
-			reports, err = append(reports, newReport(run, job.Source)), proof(run)
+			result := newReport(run, job.Source)
+			if reports = append(reports, result); !result.failed() {
+				err = proof(run)
+			}
 		}
 		if err != nil && len(inputs) > 1 {
 			err = fmt.Errorf("%s: %w", job.Source, err)
@@ -69,10 +72,10 @@ func (o *options) run(cmd *cobra.Command) error {
 		return err
 	}
 	problem := errors.Join(problems...)
-	if !slices.ContainsFunc(reports, func(r *report) bool { return r.count(checks.Fail) > 0 }) {
+	if !slices.ContainsFunc(reports, (*report).failed) {
 		return problem
 	}
-	if problem != nil && len(inputs) > 1 {
+	if problem != nil {
 		job.Warn(problem.Error())
 	}
 	return cli.ErrFindings
