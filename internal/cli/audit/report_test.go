@@ -19,7 +19,7 @@ var now = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 // stored is at generation 3.
 func stored(name string, observed int64, age time.Duration) object.Object {
 	return object.Object{
-		Key: object.Key{Namespace: "shop", Name: name}, ID: "id-" + name, Managed: true, Written: now.Add(-age), Edited: now.Add(-age),
+		Key: object.Key{Namespace: "shop", Name: name}, Identity: object.Identity{ID: "id-" + name}, Managed: true, Written: now.Add(-age), Edited: now.Add(-age),
 		Reading:   object.Reading{Result: readiness.Result{Readiness: readiness.NotReady}},
 		Freshness: freshness.Object{Generation: 3, ObservedGeneration: &observed},
 	}

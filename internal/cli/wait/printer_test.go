@@ -28,7 +28,7 @@ func judged(t *testing.T, status string) release.Report {
 	n := release.Roots([]release.Target{{Ref: ref, Origin: release.FoundByID, ID: "r2"}}, goal)[0]
 	n.Judge, n.Answered = health.New(cfg, ref.Kind), true
 	var err error
-	if n.Snapshot, err = release.Parse(n.Judge, health.NewStamping(cfg, ref.Kind), []byte(`{"status": `+status+`}`)); err != nil {
+	if n.Snapshot, err = release.Parse(n.Judge, []byte(`{"status": `+status+`}`)); err != nil {
 		t.Fatal(err)
 	}
 	report, _ := release.Judge(release.Forest{Roots: []*release.Node{n}}, goal, release.Memory{}, time.Now())

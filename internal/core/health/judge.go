@@ -19,12 +19,14 @@ const IgnoreKey = "genstamp.io/ignore-status"
 // Judge judges the objects of one kind. It is safe for concurrent use.
 type Judge struct {
 	kind     object.Kind
-	config   *config.Config
 	builtIn  bool
 	stamping Stamping
-	pauses   []catalogue.Pause
-	source   profile.Source
-	profile  *profile.Profile // nil for most kinds
+	// redeployBumps says that a redeploy raises an object's generation.
+	redeployBumps bool
+	countsFaults  func(now time.Time) bool // an override may expire
+	pauses        []catalogue.Pause
+	source        profile.Source
+	profile       *profile.Profile // nil for most kinds
 }
 
 // New returns the judge of a kind, which should come with its Schema: from its CRD, or from kube.Client.Describe.
@@ -33,10 +35,13 @@ func New(cfg *config.Config, kind object.Kind) *Judge {
 }
 
 func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
-	j := &Judge{kind: kind, config: cfg, builtIn: !kind.IsCustom(), pauses: known.pauses}
+	j := &Judge{kind: kind, builtIn: !kind.IsCustom(), pauses: known.pauses}
 	j.stamping = NewStamping(cfg, kind)
+	j.countsFaults = func(now time.Time) bool { return cfg.CountsFaults(kind.Resource(), now) }
 	if j.builtIn {
-		j.kind.Schema = object.BuiltInSchema(kind.Resource())
+		j.kind.Schema, j.redeployBumps = object.BuiltInSchema(kind.Resource()), kind.Kind == "Deployment"
+	} else {
+		j.redeployBumps = cfg.StampSettingsOf(kind.Resource()).GenerationBump
 	}
 	own := cfg.Status.ProfileOf(kind.Resource())
 	j.source = profile.Source{Observed: own.Observed, Ready: own.Ready, Failed: own.Failed, Suspended: own.Suspended, Ignore: own.Ignore}.Or(known.profile)
@@ -113,7 +118,7 @@ func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 		o.Suspended = false
 		v.Resumed = freshness.Judge(o.Freshness, fresh)
 	}
-	v.Fault = v.State.IsFault() && j.config.CountsFaults(j.kind.Resource(), terms.Now)
+	v.Fault = v.State.IsFault() && j.countsFaults(terms.Now)
 	v.Evidence = j.evidence(o, v.Resumed.State, terms)
 
 	outdated := v.Resumed.State.IsBehind() || v.Resumed.State == freshness.Ahead
@@ -154,18 +159,11 @@ func (j *Judge) BehindSince(o object.Object) time.Time {
 	if !o.Written.After(o.Edited) {
 		return o.Written
 	}
-	if j.redeployingRaisesGeneration() {
+	if j.redeployBumps {
 		o.Generation--
 	}
 	if j.Judge(o, Terms{}).State.IsBehind() {
 		return o.Edited
 	}
 	return o.Written
-}
-
-func (j *Judge) redeployingRaisesGeneration() bool {
-	if j.builtIn {
-		return j.kind.Kind == "Deployment"
-	}
-	return j.config.StampSettingsOf(j.kind.Resource()).GenerationBump
 }

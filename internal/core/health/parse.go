@@ -29,8 +29,7 @@ func (j *Judge) Parse(data []byte) (object.Object, error) {
 // Read is Parse for an object that has been decoded.
 func (j *Judge) Read(d *object.Document) object.Object {
 	o := d.Object
-	identity := j.stamping.Identify(d.Metadata, d.JSON)
-	o.ID, o.Treatment = identity.ID, identity.Treatment
+	o.Identity = j.stamping.Identify(d.Metadata, d.JSON)
 	ignored, pausedBy := j.readAnnotations(d.Metadata.Annotations)
 	var answers profile.Answers
 	if j.profile != nil && ignored == "" {

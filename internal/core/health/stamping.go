@@ -9,15 +9,6 @@ import (
 	"genstamp.io/genstamp/pkg/config"
 )
 
-// Identity is what the webhook does to an object, and what the object is known by as a result.
-type Identity struct {
-	Treatment stamp.Treatment
-	// ID is the correlation ID of a stamped object. Any other goes by its deployment-id, as a stamp on it is left over.
-	ID string
-	// Requests are the values of its request annotations, in order of precedence.
-	Requests []string
-}
-
 // Stamping identifies the objects of one kind.
 type Stamping struct {
 	requestKeys []string
@@ -37,8 +28,8 @@ func NewStamping(cfg *config.Config, kind object.Kind) Stamping {
 
 // Identify takes an object's metadata, and the JSON that it was read from. Where the configuration does not tell,
 // an object counts as stamped only if it holds a stamp that has kept up with it.
-func (s Stamping) Identify(m object.Metadata, data []byte) Identity {
-	identity := Identity{Treatment: stamp.LeftAsSent}
+func (s Stamping) Identify(m object.Metadata, data []byte) object.Identity {
+	identity := object.Identity{Treatment: stamp.LeftAsSent}
 	for _, key := range s.requestKeys {
 		value := m.Annotations[key]
 		if value != "" {

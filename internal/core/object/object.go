@@ -44,11 +44,18 @@ type Object struct {
 	// StatusWritten is the last write to the status subresource that managedFields shows, or zero.
 	StatusWritten time.Time
 
-	// ID is the one that it is known by: its correlation ID, unless a health.Judge finds it left as sent.
-	ID string
-	// Treatment and Reading are set only by a health.Judge.
+	// Identity and Reading depend on the configuration, and are set by a health.Judge.
+	Identity
+	Reading Reading
+}
+
+// Identity is what the webhook does to an object, and what the object is known by as a result.
+type Identity struct {
 	Treatment stamp.Treatment
-	Reading   Reading
+	// ID is the correlation ID of a stamped object. Any other goes by its deployment-id, as a stamp on it is left over.
+	ID string
+	// Requests are the values of its request annotations, in order of precedence.
+	Requests []string
 }
 
 // Reading is what an object's status says, before it is asked which generation it says it of.
@@ -111,7 +118,7 @@ func Decode(data []byte) (*Document, error) {
 	m := d.Metadata
 	d.Object = Object{
 		Key: m.Key, Freshness: fresh, UID: m.UID, ResourceVersion: m.ResourceVersion,
-		ID: m.Annotations[stamp.IDKey], CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
+		CorrelationID: m.Annotations[stamp.IDKey], StampedFor: m.Annotations[stamp.StampedForKey],
 		Redeploy: m.Annotations[stamp.RedeployKey], DeploymentID: m.Annotations[stamp.DeploymentIDKey],
 		Owned: m.Controller().Controller, ControllerUID: m.Controller().UID, StatusDigest: xxhash.Sum64(d.Status),
 		Managed: len(m.Writes) > 0, Created: m.Created, Written: m.Created, Edited: m.Created,

@@ -21,9 +21,9 @@ const (
 
 // MembershipOf says why the object has another ID, if it has.
 func (r Record) MembershipOf(id string) Membership {
-	requested := slices.Contains(r.requests, id)
+	requested := slices.Contains(r.Requests, id)
 	// A later ID comes from another request, or else is derived.
-	cameLater := r.place(id) >= 0 || slices.Contains(r.requests, r.ID) || isDerived(r.ID)
+	cameLater := r.place(id) >= 0 || slices.Contains(r.Requests, r.ID) || isDerived(r.ID)
 	switch {
 	case r.ID == "", r.ID == id:
 		return Member
@@ -46,7 +46,7 @@ func isDerived(id string) bool {
 // IsReplaced reports whether the object has had another deployment-id since it had this ID. An edit or a redeploy replaces nothing.
 func (r Record) IsReplaced(id string) bool {
 	ours, theirs := r.place(id), r.place(r.deploymentID)
-	requested := slices.Contains(r.requests, id)
+	requested := slices.Contains(r.Requests, id)
 	switch {
 	case r.deploymentID == "", r.deploymentID == id:
 		return false
@@ -65,7 +65,7 @@ func (r Record) IsReplaced(id string) bool {
 func (r Record) HasLostID(id string) bool {
 	ours := r.place(id)
 	isOursOrLater := func(request string) bool { return r.place(request) >= 0 && r.place(request) <= ours }
-	return ours > 0 && r.deploymentID == "" && !isUUID(id) && !r.IsOwned() && !slices.ContainsFunc(r.requests, isOursOrLater)
+	return ours > 0 && r.deploymentID == "" && !isUUID(id) && !r.IsOwned() && !slices.ContainsFunc(r.Requests, isOursOrLater)
 }
 
 // IsRolledBack reports whether what replaced an ID also came before it.
@@ -88,7 +88,7 @@ func (r Record) Names() (names []string) {
 	for _, d := range r.Deployments {
 		all = append(all, d.ID)
 	}
-	for _, id := range slices.Concat([]string{r.deploymentID}, all, r.requests) {
+	for _, id := range slices.Concat([]string{r.deploymentID}, all, r.Requests) {
 		chosen := id == r.deploymentID || !isUUID(id)
 		if chosen && stamp.UsableID(id) && !slices.Contains(names, id) {
 			names = append(names, id)

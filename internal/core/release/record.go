@@ -4,15 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
 // Record is what an object's metadata says about its deployments.
 type Record struct {
-	ID        string // the present one
-	Treatment stamp.Treatment
+	object.Identity
+
 	// Deployments are newest first. The first is that of the present ID, with no user if the history does not list it.
 	Deployments []stamp.Deployment
 	HasHistory  bool
@@ -20,33 +19,29 @@ type Record struct {
 	Controller  object.Owner // with one, the object is given no ID, and any that it has is a copy
 	LastWrite   object.Write // a history holds no times
 
-	requests     []string // the values of its request annotations
 	deploymentID string
 	stampIsOld   bool // its spec has changed since it was stamped
 }
 
-// RecordOf reads the record of an object, given its metadata and the JSON that it was read from.
-func RecordOf(stamping health.Stamping, m object.Metadata, data []byte) Record {
-	identity := stamping.Identify(m, data)
-	r := Record{Treatment: identity.Treatment, requests: identity.Requests, Controller: m.Controller(), LastWrite: m.LastWrite()}
-	stampedGeneration, _, stamped := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
-	// The stamp names the next generation, which a write that changed no spec may not have reached.
-	r.readStamp(m.Annotations, max(0, min(stampedGeneration, m.Generation)))
-
-	r.deploymentID, r.stampIsOld = m.Annotations[stamp.DeploymentIDKey], stamped && stampedGeneration < m.Generation
-	if r.Treatment == stamp.LeftAsSent {
-		r.readStamp(map[string]string{stamp.IDKey: identity.ID}, 0)
+// RecordOf reads the record of an object. If that is left as sent, any stamp and history on it are left over.
+func RecordOf(identity object.Identity, m object.Metadata) Record {
+	generation, _, stamped := stamp.ParseStampedFor(m.Annotations[stamp.StampedForKey])
+	r := Record{
+		Identity: identity, Controller: m.Controller(), LastWrite: m.LastWrite(),
+		deploymentID: m.Annotations[stamp.DeploymentIDKey], stampIsOld: stamped && generation < m.Generation,
+	}
+	present := stamp.Deployment{ID: r.ID}
+	if r.Treatment == stamp.Stamped {
+		history, damage := stamp.ParseHistory(m.Annotations[stamp.HistoryKey])
+		r.Deployments, r.HasHistory = history, m.Annotations[stamp.HistoryKey] != ""
+		r.Damaged = damage != nil || r.HasHistory && len(history) == 0
+		// The stamp names the next generation, which a write that changed no spec may not have reached.
+		present.Generation = max(0, min(generation, m.Generation))
+	}
+	if r.ID != "" && r.place(r.ID) != 0 {
+		r.Deployments = slices.Insert(r.Deployments, 0, present)
 	}
 	return r
-}
-
-func (r *Record) readStamp(annotations map[string]string, generation int64) {
-	history, damage := stamp.ParseHistory(annotations[stamp.HistoryKey])
-	r.ID, r.Deployments, r.HasHistory = annotations[stamp.IDKey], history, annotations[stamp.HistoryKey] != ""
-	r.Damaged = damage != nil || r.HasHistory && len(history) == 0
-	if r.ID != "" && r.place(r.ID) != 0 {
-		r.Deployments = slices.Insert(history, 0, stamp.Deployment{ID: r.ID, Generation: generation})
-	}
 }
 
 // IsOwned reports whether the object has a controller owner.
@@ -63,7 +58,7 @@ func (r Record) place(id string) int {
 }
 
 // Holds reports whether the object belongs to an ID.
-func (r Record) Holds(id string) bool { return r.place(id) >= 0 || slices.Contains(r.requests, id) }
+func (r Record) Holds(id string) bool { return r.place(id) >= 0 || slices.Contains(r.Requests, id) }
 
 // DeployerOf returns who last deployed the object under an ID, if its own history says.
 func (r Record) DeployerOf(id string) string {

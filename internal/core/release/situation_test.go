@@ -97,7 +97,7 @@ func (r reading) json(text string) []byte {
 
 func (r reading) snapshot(kind object.Kind, text string) *Snapshot {
 	r.Helper()
-	s, err := Parse(health.New(r.config, kind), health.NewStamping(r.config, kind), r.json(text))
+	s, err := Parse(health.New(r.config, kind), r.json(text))
 	if err != nil {
 		r.Fatal(err)
 	}

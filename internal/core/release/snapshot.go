@@ -38,12 +38,13 @@ type Snapshot struct {
 }
 
 // Parse reads an object of j's kind.
-func Parse(j *health.Judge, stamping health.Stamping, data []byte) (*Snapshot, error) {
+func Parse(j *health.Judge, data []byte) (*Snapshot, error) {
 	d, err := object.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Object: j.Read(d), Record: RecordOf(stamping, d.Metadata, data), specDigest: xxhash.Sum64(d.Spec)}
+	s := &Snapshot{Object: j.Read(d), specDigest: xxhash.Sum64(d.Spec)}
+	s.Record = RecordOf(s.Identity, d.Metadata)
 	s.Applier, s.marks = applier.Read(j.Kind(), d), applier.MarksOf(d.Metadata.Labels, d.Metadata.Annotations)
 	switch kind := j.Kind(); {
 	case kind.Is(workload.Pods):

@@ -80,7 +80,7 @@ func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {
 		m, err := object.ParseMetadata(data)
 		var ids []string
 		if r.IDs != nil {
-			ids = r.IDs(release.RecordOf(stamping, m, data))
+			ids = r.IDs(release.RecordOf(stamping.Identify(m, data), m))
 		}
 		return release.NewEntry(&kind, m, ids), err
 	}

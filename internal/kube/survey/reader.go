@@ -170,9 +170,9 @@ func problemOf[T kube.Keyed](listing *kube.Listing[T]) error {
 }
 
 func (r *Reader) snapshotParser(kind object.Kind) kube.Parser[*release.Snapshot] {
-	j, stamping := r.judgeOf(kind), health.NewStamping(r.Config, kind)
+	j := r.judgeOf(kind)
 	return func(data []byte) (*release.Snapshot, error) {
-		s, err := release.Parse(j, stamping, data)
+		s, err := release.Parse(j, data)
 		if err != nil {
 			return nil, err
 		}
