@@ -80,7 +80,7 @@ func TestWithoutAHistory(t *testing.T) {
 	expect(t, n.expectHistory("bare/edited", "later 1"), 0, `has no history; its next deployment starts one`)
 
 	n.apply("ci", bares.Object("unstamped", 1))
-	expect(t, n.expectHistory("bare/unstamped"), 0, `has never been stamped`)
+	expect(t, n.expectHistory("bare/unstamped"), 0, `has not been stamped yet`)
 	expect(t, n.genstamp("history", "bare/absent"), 2, `not found`)
 	expect(t, n.genstamp("history", "bares"), 2, `name one object`)
 }

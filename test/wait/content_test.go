@@ -41,7 +41,7 @@ func TestContentThatAWebhookRewrites(t *testing.T) {
 	reader := live.Grant(t, `[{apiGroups: [mirrored.bare.example], resources: ["*"], verbs: [get, list, watch]}]`)
 	bed.Eventually(t, func() error { return cluster.Kubectl("", server.Args("get", reader)...).Err() })
 	bed.Expect(t, genstamp(namespace, live.WithID(applied, "r1"), gate+reader), 0, "unverified")
-	bed.Expect(t, genstamp(namespace, applied, gate+reader), 2, "a dry run cannot tell")
+	bed.Expect(t, genstamp(namespace, applied, gate+reader), 2, "you may not patch it")
 	bed.Expect(t, genstamp(namespace, strings.Replace(applied, "one", "mirror/one", 1), gate+reader+" --strict"), 0)
 }
 

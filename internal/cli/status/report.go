@@ -17,14 +17,15 @@ import (
 
 // report is how the objects of one ID are doing, or one object that was named.
 type report struct {
-	asked     string
-	id        string // empty if an object was named
-	namespace string
-	roots     []*release.Result
-	missing   error // what to say if there is no root
-	gaps      release.Gaps
-	cause     string
-	notes     []string
+	asked      string
+	id         string // empty if an object was named
+	namespace  string
+	roots      []*release.Result
+	missing    error // what to say if there is no root
+	gaps       release.Gaps
+	incomplete error // why a root may have been missed
+	cause      string
+	notes      []string
 }
 
 // judge takes the roots that are there. One that could not be read is an error.
@@ -47,6 +48,8 @@ func (r *report) result() error {
 		return r.missing
 	case r.counts().worst().IsBad():
 		return cli.ErrFindings
+	case r.incomplete != nil:
+		return fmt.Errorf("part of the release may be missed: %w", r.incomplete)
 	case !r.counts().worst().Passes():
 		return errors.New("cannot tell how the release went")
 	}

@@ -28,7 +28,7 @@ func (s *search) look(ctx context.Context) (*report, error) {
 		return nil, err
 	}
 	targets := found.Targets(r.id)
-	r.gaps, r.missing = found.Gaps, survey.NoSuchID(r.id, r.namespace)
+	r.gaps, r.incomplete, r.missing = found.Gaps, found.Incomplete, survey.NoSuchID(r.id, r.namespace)
 	if len(targets) == 0 && strings.Contains(s.asked, "/") {
 		targets = s.byName(ctx, r)
 	}

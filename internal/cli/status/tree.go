@@ -113,7 +113,7 @@ func notes(n *release.Result) (notes []string) {
 		note(n.Cause.Describe())
 	case n.Cause.IsNews && podOf(n) != nil: // Its claim has no row.
 		note(n.Cause.String())
-	case n.Snapshot == nil, n.IsAboutPods() && v.Readiness == readiness.Ready, v.Unreadable:
+	case n.Snapshot == nil, n.IsAboutPods() && v.Readiness == readiness.Ready, v.Unreadable, n.Outcome.Passes() && v.Readiness == readiness.NotReady:
 		note(n.Reason.String())
 	case why != "" && v.Readiness != readiness.Ready && !aboutAnOlderSpec:
 		note(why)

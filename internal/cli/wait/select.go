@@ -22,7 +22,7 @@ func selectByID(ctx context.Context, cluster *factory.Cluster, id string, option
 		reader := survey.NewReader(ctx, cluster.Client, survey.Options{Config: options.Config.Config, Goal: goal, IDs: survey.Only(id)})
 		found, err := reader.Index(ctx, cluster.Namespace)
 		if err := cmp.Or(err, found.Incomplete); err != nil {
-			return nil, fmt.Errorf("part of the release may be missed: %w", err)
+			return nil, fmt.Errorf("part of the release may be missed: %w; --skip TYPE does without a kind", err)
 		}
 		if options.gaps = found.Gaps; options.Goal.Strict && len(found.Gaps.Silent) > 0 {
 			return nil, errors.New("--strict: an API that does not answer may hold part of the release")

@@ -57,10 +57,24 @@ func Compare(kind object.Kind, manifest, live []byte) []Difference {
 
 // Confirm returns those of the candidates that applying the manifest would change, given the result of a dry run.
 func Confirm(kind object.Kind, candidates []Difference, dryRun, live []byte) []Difference {
-	return slices.DeleteFunc(Compare(kind, dryRun, live), func(changed Difference) bool {
-		// A webhook may write something new each time, such as a timestamp.
-		return !slices.ContainsFunc(candidates, func(d Difference) bool { return slices.Equal(d.Path.Fields(), changed.Path.Fields()) })
+	// An empty value is not stored, so what an apply would empty is what the dry run lacks.
+	emptied := slices.DeleteFunc(Compare(kind, live, dryRun), func(d Difference) bool { return !d.Absent })
+	// Only candidates count, as a webhook may write something new each time, such as a timestamp.
+	confirmed := slices.DeleteFunc(Compare(kind, dryRun, live), func(d Difference) bool {
+		return !slices.ContainsFunc(candidates, d.holds)
 	})
+	for _, candidate := range candidates {
+		if !candidate.Absent && !candidate.LeftOver && slices.ContainsFunc(emptied, candidate.holds) {
+			confirmed = append(confirmed, candidate)
+		}
+	}
+	return confirmed
+}
+
+// holds reports whether another difference is in this one's field, or within it.
+func (d Difference) holds(other Difference) bool {
+	fields, others := d.Path.Fields(), other.Path.Fields()
+	return len(others) >= len(fields) && slices.Equal(fields, others[:len(fields)])
 }
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
@@ -94,7 +108,7 @@ func (c *comparison) compare(at place, wanted, found value) {
 	case wanted.isNull():
 	case wanted.members() != nil:
 		c.compareMembers(at, wanted, found)
-	case wanted.isListOfObjects():
+	case wanted.isListOfObjects(), wanted.isEmptyList() && found.isListOfObjects():
 		c.compareItems(at, wanted.items(), found.items())
 	default:
 		c.count(at)
@@ -118,7 +132,7 @@ func (c *comparison) compareMembers(at place, wanted, found value) {
 	}
 	if at.isData() {
 		for _, name := range slices.Sorted(maps.Keys(found.members())) {
-			if wanted.member(name).isNull() {
+			if _, isSet := wanted.members()[name]; !isSet {
 				c.note(at.member(name), Difference{LeftOver: true})
 			}
 		}
@@ -140,7 +154,7 @@ func (c *comparison) compareItems(at place, wanted, found []value) {
 		switch extra := at.item(len(wanted)+i, item, item); {
 		case !at.isAtomic():
 			c.note(extra, Difference{LeftOver: true})
-		case !c.builtIn: // The API server adds to lists of its own kinds, such as a pod's tolerations.
+		case at.path.last() != "tolerations": // The API server adds to a pod's.
 			c.note(at, Difference{})
 			return
 		}
@@ -182,12 +196,12 @@ func (c *comparison) count(at place) {
 
 // differences leaves out what is another manager's business. The release's own owns the most of the manifest's fields.
 func (c *comparison) differences() (differences []Difference) {
-	own := -1
+	own := 0
 	if len(c.owned) > 0 {
 		own = slices.Index(c.owned, slices.Max(c.owned))
 	}
 	for _, f := range c.found {
-		ours, theirs := f.ownership(own)
+		ours, theirs := f.ownership(func(manager int) bool { return c.managers.tool(manager) == c.managers.tool(own) })
 		counts := f.inPodTemplate || ours || !theirs
 		if f.LeftOver { // Other appliers forget what they wrote, and leave it.
 			counts = ours && !theirs && (c.recordsManifest || c.managers[own].Operation == "Apply")

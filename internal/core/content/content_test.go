@@ -96,6 +96,16 @@ func TestCompare(t *testing.T) {
 		"a key that it removes": {
 			builtIn, "data: {a: x}", managed(`helm Apply "f:data": {"f:a": {}, "f:b": {}}`) + "data: {a: x, b: x}", "data.b is left from an earlier manifest",
 		},
+		"a key with no value": {builtIn, "data: {a: x, b: null}", managed(`helm Apply "f:data": {"f:a": {}, "f:b": {}}`) + "data: {a: x, b: ''}", ""},
+		"created, and then applied": {
+			builtIn, "data: {a: x, b: x, c: new}",
+			managed(`kubectl-create Update "f:data": {"f:a": {}, "f:b": {}}`, `kubectl-client-side-apply Update "f:data": {"f:c": {}}`) +
+				"data: {a: x, b: x, c: old}", "data.c differs",
+		},
+		"a list emptied": {builtIn, "spec: {ingress: []}", managed(`helm Update "f:spec": {"f:ingress": {}}`) + "spec: {ingress: [{a: 1}]}", "spec.ingress differs"},
+		"added tolerations": {
+			builtIn, "spec: {tolerations: [{key: a}]}", managed(`helm Update "f:spec": {"f:tolerations": {}}`) + "spec: {tolerations: [{key: a}, {key: b}]}", "",
+		},
 		"a shorter list": {
 			custom, "spec: {rules: [{a: 1}]}", managed(`helm Update "f:spec": {"f:rules": {}}`) + "spec: {rules: [{a: 1}, {a: 2}]}", "spec.rules differs",
 		},
@@ -114,6 +124,14 @@ func TestADryRunConfirms(t *testing.T) {
 		if got := Confirm(builtIn, candidates, dryRun, live); len(candidates) != 1 || len(got) != want {
 			t.Errorf("image %s: of %v, %v are confirmed", image, candidates, got)
 		}
+	}
+}
+
+func TestADryRunConfirmsAValueThatIsEmptied(t *testing.T) {
+	live := toJSON(t, app("tty: true, args: [a]"))
+	candidates := Compare(builtIn, toJSON(t, app("tty: false, args: []")), live)
+	if got := Confirm(builtIn, candidates, toJSON(t, app("")), live); len(got) != 2 {
+		t.Errorf("of %v, %v are confirmed", candidates, got)
 	}
 }
 

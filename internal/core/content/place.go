@@ -73,6 +73,14 @@ func (m managers) fields() (sets []fieldSet) {
 	return sets
 }
 
+// tool names the program behind an entry. kubectl has a name for each way to send a whole manifest.
+func (m managers) tool(entry int) string {
+	if slices.Contains([]string{"kubectl-create", "kubectl-replace"}, m[entry].Manager) {
+		return "kubectl-client-side-apply"
+	}
+	return m[entry].Manager
+}
+
 func (m managers) includeFlux() bool {
 	for _, entry := range m {
 		if entry.Manager == "kustomize-controller" {
@@ -129,13 +137,13 @@ func hasKeys(item, keys value) bool {
 
 func (p place) isOwnedBy(manager int) bool { return p.owners[manager] != nil }
 
-// ownership tells whether one manager owns the field, and whether any other does.
-func (p place) ownership(manager int) (byIt, byAnother bool) {
+// ownership tells whether some managers own the field, and whether any other does.
+func (p place) ownership(isOurs func(manager int) bool) (byUs, byOthers bool) {
 	for i := range p.owners {
-		byIt = byIt || i == manager && p.isOwnedBy(i)
-		byAnother = byAnother || i != manager && p.isOwnedBy(i)
+		byUs = byUs || p.isOwnedBy(i) && isOurs(i)
+		byOthers = byOthers || p.isOwnedBy(i) && !isOurs(i)
 	}
-	return byIt, byAnother
+	return byUs, byOthers
 }
 
 // isAtomic reports a list that is owned, and so replaced, as a whole.

@@ -59,10 +59,10 @@ func (c *comparison) isStoredAs(at place, wanted, found value) bool {
 	// An empty text in a built-in kind asks for the default, except where it is data.
 	asksForDefault := c.builtIn && wanted.decoded == "" && !at.holdsText()
 	switch {
-	case reflect.DeepEqual(wanted.decoded, found.decoded), wanted.isEmptyList(), asksForDefault:
+	case reflect.DeepEqual(wanted.decoded, found.decoded), asksForDefault:
 		return true
 	case found.isNull():
-		return wanted.decoded == "" || wanted.decoded == false || wanted.decoded == 0.0
+		return wanted.isEmptyList() || wanted.decoded == "" || wanted.decoded == false || wanted.decoded == 0.0
 	case strings.Contains(fmt.Sprint(wanted.decoded), "${"): // Flux fills these in, after the manifest was rendered.
 		return c.managers.includeFlux()
 	}

@@ -32,6 +32,8 @@ func (s *subject) absence() answer {
 		return is(Skipped, exemption)
 	case s.wasLastSeenFinished():
 		return is(Done, because(finishedAndRemoved))
+	case s.Unlisted != nil:
+		return is(Unknown, because(eventsCannotBeRead, s.Unlisted.Error()))
 	case s.arrival.allIDs && s.endOfJob() != nil:
 		return s.byEndOfJob()
 	case s.history.last != nil:
@@ -54,6 +56,8 @@ func (s *subject) absenceFromList(missing Reason) answer {
 		return is(Skipped, exemption)
 	case s.wasLastSeenFinished():
 		return is(Done, because(finishedAndRemoved))
+	case s.Unlisted != nil:
+		return is(Unknown, because(eventsCannotBeRead, s.Unlisted.Error()))
 	case s.endOfJob() != nil:
 		return s.byEndOfJob()
 	case s.Ref.Kind.Is(workload.Jobs):

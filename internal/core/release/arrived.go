@@ -138,10 +138,12 @@ func (s *subject) hasContent() answer {
 	switch first := differences[0].String(); {
 	case unconfirmed == nil:
 		return is(Behind, because(contentDiffers, first))
-	case s.Target.awaitedID() != "":
-		return is(Unverified, because(contentMayDiffer, first, firstLine(unconfirmed.Error())))
+	case !s.Content.NotAllowed:
+		return is(Unknown, because(contentMayDiffer, first, "that failed"))
+	case s.Target.awaitedID() == "":
+		return is(Unknown, because(contentMayDiffer, first, "you may not patch it"))
 	default:
-		return is(Unknown, because(contentMayDiffer, first, firstLine(unconfirmed.Error())))
+		return is(Unverified, because(contentMayDiffer, first, "you may not patch it"))
 	}
 }
 

@@ -25,7 +25,7 @@ func counting(children []*Result) (counted []*Result) {
 	add = func(results []*Result, controlled bool) {
 		for _, r := range results {
 			controlled := controlled && r.Link == Controlled
-			runsPods := r.workload() != nil && !r.Ref.Kind.Is(workload.Jobs)
+			runsPods := r.workload() != nil && !r.Ref.Kind.Is(workload.Jobs) || r.Ref.Kind.IsCustom() && r.question == running
 			switch {
 			case r.Outcome == Skipped && len(r.Beneath) == 0:
 			case r.Link == Listed, controlled && (runsPods || r.pinned), r.hasFailedAsCustom(), r.question == visible && controlled:
@@ -75,11 +75,8 @@ func (s *subject) answerFor(child *Result) answer {
 }
 
 func (s *subject) isListedWhole() answer {
-	switch {
-	case s.Unlisted == nil, s.Snapshot.Service != nil:
+	if s.Unlisted == nil || s.Snapshot.Service != nil {
 		return yes
-	case s.goal.Overview:
-		return is(Unverified, because(beneathCannotBeRead, s.Unlisted.Error()))
 	}
 	return is(Unknown, because(beneathCannotBeRead, s.Unlisted.Error()))
 }

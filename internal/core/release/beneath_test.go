@@ -18,6 +18,7 @@ func TestWhatCountsBeneathARoot(t *testing.T) {
 		"a workload that is not ready":          {looks: owning(web(0)), want: NotReady, why: "beneath it, deployment.apps/web"},
 		"one past a resource that is behind":    {looks: owning(order("b", "").meta("generation: 2").with(web(0))), want: NotReady},
 		"one that it owns and does not control": {looks: owning(order("b", isTrue).changed(merelyOwned).with(web(0))), want: Done},
+		"the pods of a resource between":        {looks: owning(order("b", isTrue).with(crashingPod)), want: NotReady, cause: "CrashLoopBackOff"},
 		"a ReplicaSet of its own":               {looks: owning(replicaSet("1", 0)), want: NotReady},
 		"a resource that is behind":             {looks: owning(order("b", "").meta("generation: 2")), want: Done},
 		"a resource that cannot be read":        {looks: owning(order("b", obscure)), want: Done},
@@ -59,6 +60,19 @@ func TestTheCause(t *testing.T) {
 		"a claim by itself":   {looks: once(claim), want: NotReady, cause: "fast-ssd"},
 		"an old pod stays":    {looks: once(recreated), want: NotReady, cause: "terminating for 2m"},
 		"an old pod is stuck": {looks: once(database(crashingPod.meta("labels: {controller-revision-hash: old}"))), want: NotReady, cause: "kubectl delete pod web-a"},
+		"an old pod is sound": {
+			looks: once(database(runningFor(minute, lastRun(1, time.Hour, minute)).meta("labels: {controller-revision-hash: old}"))),
+			want:  NotReady, never: "delete",
+		},
+		"an exec probe's output": {
+			looks: once(web(0, pod("containerStatuses: [{name: app}]").specified("containers: [{name: app, readinessProbe: {exec: {}}}]").
+				told(warning("Unhealthy", "(combined from similar events): Readiness probe failed: s3cret", 0)))),
+			want: NotReady, cause: "Readiness probe failed", never: "s3cret",
+		},
+		"a Job's pod that is gone": {looks: inTurn(job("active: 1", crashingPod), job(jobFailed)), want: Failed, cause: "exited with code 1"},
+		"a claim that nothing uses": {
+			looks: once(claim.specified("storageClassName: late").told("reason: WaitForFirstConsumer")), want: Unverified,
+		},
 		"a new one is":        {looks: once(database(crashingPod.meta("labels: {controller-revision-hash: new}"))), want: NotReady, never: "delete"},
 		"a failed Job's pod":  {looks: once(job(jobFailed, pod("phase: Failed, containerStatuses: [{name: app, state: {terminated: {exitCode: 3}}}]"))), want: Failed, cause: "code 3"},
 		"an operator's Event": {looks: once(order("a", "phase: Pending").told(warning("NoLicence", "it ran out", 0))), want: NotReady, cause: "it ran out"},

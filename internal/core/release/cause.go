@@ -104,7 +104,7 @@ func (r *Result) isNoSuspect() bool {
 // causeOfWorkload looks at the pods of the present revision first. An old one may be what this release is meant to cure.
 func (s *subject) causeOfWorkload() Cause {
 	present, old := s.pods()
-	causes := s.causesOfPods(present)
+	causes := append(s.causesOfPods(present), s.history.lastCrash)
 	for _, n := range append([]*Node{s.Node}, s.Children...) {
 		if n.workload() != nil && n.workload().Revision == s.workload().Revision && n.isUnready() {
 			causes = append(causes, warningOf(n))
@@ -113,9 +113,10 @@ func (s *subject) causeOfWorkload() Cause {
 	if c := deepest(causes...); c.Depth != workload.None {
 		return c
 	}
-	if s.Ref.Kind.Kind == "Deployment" { // It replaces a broken pod, so only one that will not go can hold it up.
-		old = slices.DeleteFunc(old, func(n *Node) bool { return !n.Snapshot.Terminating })
-	}
+	old = slices.DeleteFunc(old, func(n *Node) bool {
+		// A Deployment replaces a broken pod, so only one that will not go can hold it up.
+		return !n.Snapshot.Terminating && (n.pod().Ready || s.Ref.Kind.Kind == "Deployment")
+	})
 	c := deepest(s.causesOfPods(old)...)
 	if c.Depth >= workload.Warned && s.workload().ReplacesOnlyReadyPods {
 		c.Text = because(stuckOnOldPod, c.Of.Name, c.Of.Namespace, c.Text).String()
@@ -145,6 +146,19 @@ func (s *subject) causeOfPod(n *Node) Cause {
 		causes = append(causes, c)
 	}
 	return deepest(causes...)
+}
+
+// crashBeneath returns how a container of one of a node's pods has ended, to be told once that pod and its log are gone.
+func (n *Node) crashBeneath(now time.Time) Cause {
+	for _, child := range n.Children {
+		if child.pod() == nil {
+			continue
+		}
+		if c := child.pod().Cause(child.Events, now); c.Depth == workload.Stuck && c.Run.Container != "" {
+			return Cause{Of: child.Ref, Cause: workload.Cause{Depth: c.Depth, Text: c.Text}}
+		}
+	}
+	return Cause{}
 }
 
 // causeOfClaim takes any Event, as a claim that has no class, or no provisioner, gets no warning.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/applier"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
 // Memory is what earlier readings of a release have shown. The zero value has seen none. No call changes one.
@@ -29,6 +30,7 @@ type history struct {
 	statusAt    time.Time // when its status was last seen to change under this spec, or zero
 
 	attempts     applier.Log
+	lastCrash    Cause     // of a Job that is not complete, which deletes its pod when it gives up
 	runningSince time.Time // when a pod was first seen with the containers that run now
 	blockedSince time.Time // since when a pod cannot start, or a workload's pods are refused; zero if not
 }
@@ -103,6 +105,12 @@ func (h history) with(n *Node, now time.Time) history {
 	}
 	if pod := n.pod(); pod != nil && (h.spec != before.spec || !pod.LastStart().Equal(before.last.Pod.LastStart())) {
 		h.runningSince = now
+	}
+	if h.spec != before.spec {
+		h.lastCrash = Cause{}
+	}
+	if n.Ref.Kind.Is(workload.Jobs) {
+		h.lastCrash = cmp.Or(n.crashBeneath(now), h.lastCrash)
 	}
 	if h.blockedSince = cmp.Or(h.blockedSince, now); !n.isBlocked() {
 		h.blockedSince = time.Time{}

@@ -30,6 +30,8 @@ type Node struct {
 	Deleted  *Snapshot     // as it was last, if it has just been deleted
 	Content  Comparison
 	Events   []workload.Event
+	// BindsLate says that the class of an unused claim is known to bind it only for a Pod.
+	BindsLate bool
 
 	Children []*Node
 	// Related are read to judge it, and are not judged themselves: a pod's claims, the pods and workloads that a Service
@@ -55,7 +57,9 @@ const (
 // Comparison is how an object stands to its manifest.
 type Comparison struct {
 	Differences []content.Difference
-	Unconfirmed error // why no dry run could show that they are not a webhook's doing
+	// Unconfirmed says why no dry run showed that they are not a webhook's doing. Its text may quote the manifest.
+	Unconfirmed error
+	NotAllowed  bool // that is because the user may not make one
 }
 
 // Roots returns a node for each target, none of which has been read.

@@ -9,6 +9,7 @@ import (
 	"genstamp.io/genstamp/internal/core/health"
 	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/core/workload"
 )
 
 // isReady asks for a status that can be read, and that says what the goal wants.
@@ -41,6 +42,8 @@ func (s *subject) readiness() answer {
 		return is(Failed, because(hasFailed, v.Message))
 	case v.State == freshness.Terminating:
 		return is(NotReady, because(verbatim, v.String()))
+	case outcome == NotReady && s.isUnusedClaim():
+		return is(Unverified, because(claimIsUnused))
 	case outcome == NotReady && s.isOnlyBlockedForLater():
 		return is(Done, because(isApplied, s.applier.Present.String()))
 	case outcome == NotReady && v.State == freshness.Suspended:
@@ -70,6 +73,13 @@ func (s *subject) mayMend() bool {
 		return true
 	}
 	return s.awaitsCure()
+}
+
+// isUnusedClaim reports a claim that no Pod uses, and whose class binds only for one. An Event tells that to a user who
+// may not read the class.
+func (s *subject) isUnusedClaim() bool {
+	waitsForPod := func(e workload.Event) bool { return e.Reason == "WaitForFirstConsumer" }
+	return s.Snapshot.UnusedClaimOf != "" && (s.BindsLate || slices.ContainsFunc(s.Events, waitsForPod))
 }
 
 // isOnlyBlockedForLater reports an applier that has applied the wanted revision. Only its next reconcile is held up.

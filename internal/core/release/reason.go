@@ -93,6 +93,7 @@ const (
 	notYet               phrase = "%s yet"
 	createWouldWait      phrase = "--for=create would wait for it"
 	listedButMissing     phrase = "%s, although its applier lists it"
+	eventsCannotBeRead   phrase = "it is gone, and its Events cannot be read: %s"
 	wasDeleted           phrase = "it was deleted"
 	finishedAndRemoved   phrase = "it finished, and was removed"
 	mayHaveExpired       phrase = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
@@ -105,7 +106,7 @@ const (
 	wasNotStamped        phrase = "the webhook did not stamp this write"
 	hasLostID            phrase = "it has changed and lost its deployment-id, as after a rollback"
 	contentDiffers       phrase = "its manifest has not arrived: %s"
-	contentMayDiffer     phrase = "it differs from its manifest: %s; a dry run cannot tell whether a webhook did that: %s"
+	contentMayDiffer     phrase = "it differs from its manifest: %s; only a dry run can tell whether a webhook did that, and %s"
 
 	revisionHasNotArrived phrase = "revision %s has not arrived: it is at %s"
 	whichFailed           phrase = "%s, which failed"
@@ -141,6 +142,7 @@ const (
 	lacksCondition     phrase = "it has no %s condition"
 	conditionIsUndated phrase = "only other conditions say so: %s names no generation"
 	conditionIsOld     phrase = "its %s condition describes generation %s"
+	claimIsUnused      phrase = "no Pod uses it yet, and its class binds it only then"
 	hasNoAddress       phrase = "it has no address yet"
 	hasAnAddress       phrase = "its address is %s"
 )
@@ -164,7 +166,7 @@ const (
 // And what lies beneath it?
 const (
 	isBeneathIt         phrase = "beneath it, %s: %s"
-	beneathCannotBeRead phrase = "what is beneath it cannot be read: %s"
+	beneathCannotBeRead phrase = "what is beneath it cannot be read: %s; --skip TYPE does without a kind"
 )
 
 // The release as a whole, advice and notes.

@@ -81,7 +81,7 @@ func (s *subject) canStart() answer {
 
 func (s *subject) hasBeenBlocked(n *Node) bool {
 	since := s.memory.of(n).blockedSince
-	return !since.IsZero() && s.now.Sub(since) >= hopelessAfter
+	return !since.IsZero() && s.now.Sub(since) >= hopelessAfter && s.now.Sub(n.lastMade()) >= hopelessAfter
 }
 
 // isBlocked reports a pod that lacks its image or a key, or a workload whose pods are refused.
@@ -89,16 +89,17 @@ func (n *Node) isBlocked() bool {
 	if pod := n.pod(); pod != nil {
 		return pod.CannotStart(n.Events)
 	}
-	if n.workload() == nil || !n.isUnready() {
-		return false
-	}
-	lastMade := n.Snapshot.Written
-	for _, child := range n.Children {
-		if child.Snapshot != nil && !child.Snapshot.Created.Before(lastMade) {
-			lastMade = child.Snapshot.Created.Add(time.Second)
+	return n.workload() != nil && n.isUnready() && n.workload().IsRefused(n.Events, n.Snapshot.Written, n.lastMade())
+}
+
+// lastMade returns when the youngest pod beneath a node was made, or zero. A tight quota only slows a rollout down.
+func (n *Node) lastMade() (last time.Time) {
+	for _, below := range All(n.Children) {
+		if below.pod() != nil && below.Snapshot.Created.After(last) {
+			last = below.Snapshot.Created
 		}
 	}
-	return n.workload().IsRefused(n.Events, lastMade)
+	return last
 }
 
 // staysUp asks for one pod that has kept running. One is enough, since an autoscaled workload always has a young one.

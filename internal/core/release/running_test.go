@@ -64,6 +64,11 @@ func TestWhatIsHopeless(t *testing.T) {
 		"a run after two crashes":   {goal: fast, looks: once(web(1, runningFor(-2*second, lastRun(2, 0, -second)))), want: NotReady},
 		"crashes before the wait":   {goal: fast, looks: once(web(0, waitingFor("CrashLoopBackOff", lastRun(9, minute, second)))), want: NotReady},
 		"crashes of the one before": {goal: fast, looks: once(curing), want: NotReady, never: "CrashLoop"},
+		"a third crash in a year":   {goal: fast, looks: once(web(1, runningFor(-second, lastRun(3, time.Hour, -second)))), want: NotReady},
+		"a quota that only slows": {
+			goal: fast, looks: inTurn(refused, refused.with(replicaSet("2", 0, runningFor(0).meta("creationTimestamp: "+ago(-20*second)))).after(hopelessAfter)),
+			want: NotReady,
+		},
 		"an evicted pod":            {goal: fast, looks: once(web(0, pod("phase: Failed, reason: Evicted"))), want: NotReady},
 		"a missing image, at first": {goal: fast, looks: inTurn(noImage, noImage.after(hopelessAfter-second)), want: NotReady},
 		"a missing image":           {goal: fast, looks: forHalfAMinute(noImage), want: Failed},

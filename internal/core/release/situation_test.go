@@ -1,6 +1,7 @@
 package release
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -141,7 +142,7 @@ func (r reading) read(n *Node, o thing) *Node {
 		n.Snapshot = n.Snapshot.ComparedWith(o.kind, n.Target.Manifest, r.json(o.yaml()))
 	}
 	if r.goal.NeedsComparison(n) {
-		n.Content = Comparison{Differences: n.Snapshot.Differences, Unconfirmed: o.unconfirmed}
+		n.Content = Comparison{Differences: n.Snapshot.Differences, Unconfirmed: o.unconfirmed, NotAllowed: errors.Is(o.unconfirmed, errForbidden)}
 	}
 	for _, text := range o.events {
 		if event, _ := workload.ParseEvent(r.json("{" + text + "}")); r.goal.NeedsEvents(n) != nil {

@@ -9,7 +9,6 @@ import (
 	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/content"
 	"genstamp.io/genstamp/internal/core/health"
-	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/workload"
 )
@@ -114,9 +113,3 @@ func (s *Snapshot) IsSelectedBy(service *workload.Service) bool {
 }
 
 func (s *Snapshot) isSuspended() bool { return s.Suspended || s.Applier != nil && s.Applier.Suspended }
-
-// BindingLate returns an unused claim as it is to be judged if its class binds only for a Pod.
-func (s Snapshot) BindingLate() *Snapshot {
-	s.Reading.Result = readiness.Result{Readiness: readiness.Unknown, Message: "no Pod uses it yet, and its class binds it only then"}
-	return &s
-}

@@ -43,7 +43,7 @@ func (c Cause) Describe() string {
 type FailedRun struct {
 	Container string
 	Previous  bool // the container has been started again since, or waits for that
-	// Message is its termination message. Like its log, that may hold a password.
+	// Message is its termination message, or what a probe printed. Like its log, that may hold a password.
 	Message string
 }
 
@@ -84,9 +84,31 @@ func (p *Pod) Cause(events []Event, now time.Time) Cause {
 	}
 	if !p.Ready || p.FailingProbe(events, now) != "" {
 		telling := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return slices.Contains(idleWarnings, e.Reason) })
-		causes = append(causes, OfEvents(telling, p.LastStart()), Cause{Depth: Starting, Text: "it is " + string(p.phase) + ", and not ready"})
+		causes = append(causes, p.causeInEvents(telling), Cause{Depth: Starting, Text: "it is " + string(p.phase) + ", and not ready"})
 	}
 	return slices.MaxFunc(append(causes, Cause{}), func(a, b Cause) int { return cmp.Compare(a.Depth, b.Depth) })
+}
+
+func (p *Pod) causeInEvents(events []Event) Cause {
+	e := Newest(events, func(e Event) bool { return e.Warning && !e.Last.Before(p.LastStart()) })
+	if e == nil {
+		return Cause{}
+	}
+	if i := slices.IndexFunc(p.containers, e.isAbout); i >= 0 && e.Reason == "Unhealthy" {
+		text, output := p.containers[i].withoutOutput(e)
+		if output != "" {
+			return Cause{Depth: Warned, Text: text, Run: FailedRun{Container: p.containers[i].name, Message: output}}
+		}
+	}
+	return Cause{Depth: Warned, Text: e.String()}
+}
+
+// withoutOutput parts a probe's failure from what its command printed. That is the container's own words.
+func (c container) withoutOutput(failure *Event) (text, output string) {
+	if probe, output, found := strings.Cut(failure.Message, ":"); found && c.probedByCommand {
+		return probe, strings.TrimSpace(output)
+	}
+	return strings.TrimSpace(failure.Message), ""
 }
 
 // firstToEnd puts the container that failed before those that were stopped because of it, such as a sidecar.
@@ -134,10 +156,12 @@ func (c container) endOf(r *run, lead string, events []Event) Cause {
 	if r.Reason == "StartError" || r.Reason == "ContainerCannotRun" { // It never ran, so the message is the runtime's.
 		return Cause{Depth: Stuck, Text: join(text, r.Message)}
 	}
+	message := r.Message
 	if failure := c.probeFailure(events, r.StartedAt.Time, "Liveness", "Startup"); failure != nil {
-		text += ", after: " + strings.TrimSpace(failure.Message)
+		probe, output := c.withoutOutput(failure)
+		text, message = text+", after: "+probe, strings.TrimSpace(message+"\n"+output)
 	}
-	return Cause{Depth: Stuck, Text: text, Run: FailedRun{Container: c.name, Previous: r == c.previous, Message: r.Message}}
+	return Cause{Depth: Stuck, Text: text, Run: FailedRun{Container: c.name, Previous: r == c.previous, Message: message}}
 }
 
 func join(reason, message string) string {

@@ -60,7 +60,8 @@ func ParseEvent(data []byte) (Event, error) {
 	return Event{
 		Key: e.Metadata.Key, About: Subject{e.Involved.Kind, object.Key{Namespace: e.Involved.Namespace, Name: e.Involved.Name}},
 		UID:     string(e.Involved.UID),
-		Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason, Message: e.Message, Last: last, fieldPath: e.Involved.FieldPath,
+		Warning: e.Type == corev1.EventTypeWarning, Reason: e.Reason,
+		Message: strings.TrimPrefix(e.Message, "(combined from similar events): "), Last: last, fieldPath: e.Involved.FieldPath,
 	}, nil
 }
 

@@ -23,6 +23,7 @@ type Pod struct {
 	phase       corev1.PodPhase
 	ending      string // why the pod as a whole was stopped, as by an eviction
 	unscheduled string
+	mounted     bool      // its volumes are
 	leaving     time.Time // since when it is being deleted
 	finalizers  []string
 	edited      time.Time // when its spec was last changed, or zero
@@ -41,6 +42,8 @@ type container struct {
 	previous *run
 	// probeEvery is the period of its liveness probe, or 0.
 	probeEvery time.Duration
+	// probedByCommand says that a probe's failure may quote the container.
+	probedByCommand bool
 }
 
 type role string
@@ -54,7 +57,13 @@ const (
 // run is one that is over.
 type run corev1.ContainerStateTerminated
 
-func (r *run) length() time.Duration { return r.FinishedAt.Sub(r.StartedAt.Time) }
+// length is 0 for a container that could not be started. The kubelet says that it did so in 1970.
+func (r *run) length() time.Duration {
+	if r.StartedAt.Unix() <= 0 {
+		return 0
+	}
+	return r.FinishedAt.Sub(r.StartedAt.Time)
+}
 
 type podSpec struct {
 	RestartPolicy  corev1.RestartPolicy `json:"restartPolicy"`
@@ -70,9 +79,9 @@ type containerSpec struct {
 	Name          string                 `json:"name"`
 	RestartPolicy corev1.RestartPolicy   `json:"restartPolicy"`
 	Ports         []corev1.ContainerPort `json:"ports"`
-	Liveness      struct {
-		Period int64 `json:"periodSeconds"`
-	} `json:"livenessProbe"`
+	Liveness      corev1.Probe           `json:"livenessProbe"`
+	Readiness     corev1.Probe           `json:"readinessProbe"`
+	Startup       corev1.Probe           `json:"startupProbe"`
 }
 
 func (s podSpec) template(labels map[string]string) Template {
@@ -106,6 +115,7 @@ func ReadPod(d *object.Document) *Pod {
 	}
 	for _, c := range status.Conditions {
 		p.Ready = p.Ready || c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		p.mounted = p.mounted || c.Type == corev1.PodReadyToStartContainers && c.Status == corev1.ConditionTrue
 		if c.Type == corev1.PodScheduled && c.Status == corev1.ConditionFalse {
 			p.unscheduled = join(c.Reason, c.Message)
 		}
@@ -160,7 +170,8 @@ func readContainers(as role, specs []containerSpec, statuses []corev1.ContainerS
 			c.started = status.State.Running.StartedAt.Time
 		}
 		if i := slices.IndexFunc(specs, func(s containerSpec) bool { return s.Name == c.name }); i >= 0 {
-			c.probeEvery = seconds(specs[i].Liveness.Period)
+			c.probeEvery = seconds(int64(specs[i].Liveness.PeriodSeconds))
+			c.probedByCommand = cmp.Or(specs[i].Liveness.Exec, specs[i].Readiness.Exec, specs[i].Startup.Exec) != nil
 			if as == initContainer && specs[i].RestartPolicy == corev1.RestartPolicyAlways {
 				c.role = sidecar
 			}

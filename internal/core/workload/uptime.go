@@ -33,7 +33,7 @@ func (p *Pod) Shortfall(minimum, watched time.Duration, now time.Time) (worst Sh
 			return Shortfall{Container: c.name, Needs: minimum, Crashed: true}
 		}
 		s := Shortfall{Container: c.name, Has: max(now.Sub(c.started), watched), Needs: minimum}
-		if c.endedRecently(now) && c.previous.length() < shortRun {
+		if c.endedRecently(now) && c.previous.isShort() {
 			s.Needs, s.Crashed = max(minimum, 2*c.previous.length()), true
 		}
 		if s.Needs-s.Has > worst.Needs-worst.Has {
@@ -42,6 +42,8 @@ func (p *Pod) Shortfall(minimum, watched time.Duration, now time.Time) (worst Sh
 	}
 	return worst
 }
+
+func (r *run) isShort() bool { return r.length() < shortRun }
 
 func (c container) endedRecently(now time.Time) bool {
 	return c.previous != nil && now.Sub(c.previous.FinishedAt.Time) < recently
@@ -78,7 +80,7 @@ func (p *Pod) KeepsCrashing(since time.Time) bool {
 		}
 		hasFinished := last != nil && last.ExitCode == 0 && (c.role == initContainer || p.RunsOnce)
 		isOld := last != nil && !last.FinishedAt.IsZero() && !last.FinishedAt.After(since)
-		return last != nil && !hasFinished && !isOld && crashes >= hopelessCrashes
+		return last != nil && !hasFinished && !isOld && last.isShort() && crashes >= hopelessCrashes
 	})
 }
 
@@ -94,7 +96,7 @@ func (p *Pod) HasInvalidImage() bool { return p.waitsFor("InvalidImageName") }
 
 // CannotStart reports a missing image or a missing key. Either may still come.
 func (p *Pod) CannotStart(events []Event) bool {
-	lacksMountedKey := p.LastStart().IsZero() && slices.ContainsFunc(events, Event.isOfMissingKey)
+	lacksMountedKey := !p.mounted && p.LastStart().IsZero() && slices.ContainsFunc(events, Event.isOfMissingKey)
 	return lacksMountedKey || p.waitsFor("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "CreateContainerConfigError")
 }
 

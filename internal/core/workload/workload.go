@@ -94,7 +94,9 @@ func Read(kind object.Kind, d *object.Document) *Workload {
 const failedCreate = "FailedCreate"
 
 // IsRefused reports whether the API server refuses its pods, as for a quota. Only a Deployment and a ReplicaSet have a
-// condition for that. For the others an Event tells, if it is newer than the given time.
-func (w *Workload) IsRefused(events []Event, since time.Time) bool {
-	return w.refused || slices.ContainsFunc(events, func(e Event) bool { return e.Reason == failedCreate && !e.Last.Before(since) })
+// condition for that. For the others an Event tells, if it came since the spec was written and the last pod was made.
+func (w *Workload) IsRefused(events []Event, written, lastMade time.Time) bool {
+	return w.refused || slices.ContainsFunc(events, func(e Event) bool {
+		return e.Reason == failedCreate && !e.Last.Before(written) && !e.Last.Before(lastMade)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"genstamp.io/genstamp/internal/core/content"
 	"genstamp.io/genstamp/internal/core/object"
@@ -95,10 +96,12 @@ func (r *Reader) confirm(ctx context.Context, n *release.Node, candidates []cont
 	switch {
 	case err == nil:
 		result.Differences = append(content.Confirm(n.Ref.Kind, candidates, applied.JSON, n.Snapshot.JSON), leftOver...)
+	case apierrors.IsInvalid(err) && !kube.IsDenial(err): // It cannot become what the manifest has, as when a field is immutable.
+		result.Differences = candidates
 	case len(leftOver) > 0:
 		result.Differences = leftOver
 	default:
-		result.Comparison = release.Comparison{Differences: candidates, Unconfirmed: err}
+		result.Comparison = release.Comparison{Differences: candidates, Unconfirmed: err, NotAllowed: apierrors.IsForbidden(err) || kube.IsDenial(err)}
 	}
 	if ctx.Err() != nil {
 		result.retryAt = time.Now()

@@ -65,7 +65,7 @@ func (r *Reader) Index(ctx context.Context, namespaces ...string) (found Search,
 		}
 		taken[listing], found.Gaps = true, found.Gaps.With(kind, err)
 		if err != nil && !apierrors.IsForbidden(err) {
-			found.Incomplete = cmp.Or(found.Incomplete, fmt.Errorf("listing %s (--skip %[1]s does without): %w", kind.Resource(), err))
+			found.Incomplete = cmp.Or(found.Incomplete, fmt.Errorf("listing %s: %w", kind.Resource(), err))
 		}
 		entries = slices.AppendSeq(entries, maps.Values(listing.Objects))
 	}

@@ -40,8 +40,8 @@ func (r *Reader) discover(ctx context.Context, maxAge time.Duration) (*kube.Disc
 	if time.Since(r.discoveredAt) >= maxAge {
 		ctx, cancel := r.patiently(ctx)
 		defer cancel()
-		discovered, _ := r.client.Discover(ctx) // If the API server is away, each query says so.
-		r.discovery, r.discoveredAt = cmp.Or(discovered, r.discovery), time.Now()
+		discovered, err := r.client.Discover(ctx) // If the API server is away, each query says so.
+		r.discovery, r.discoveredAt, r.undiscovered = cmp.Or(discovered, r.discovery), time.Now(), err
 	}
 	return r.discovery, nil
 }
@@ -112,7 +112,7 @@ func (r *Reader) take(d *description, kind object.Kind, err error) {
 	*d = description{err: err, tries: d.tries + 1, retryAt: time.Now().Add(retryAfter)}
 	switch {
 	case errors.Is(err, kube.ErrNoKind):
-		d.err = nil
+		d.err = r.undiscovered
 	case err == nil:
 		d.judge = health.New(r.Config, kind)
 		if kind.Known || d.tries > maxTriesForSchema {

@@ -47,6 +47,7 @@ type Reader struct {
 
 	discovery    *kube.Discovery
 	discoveredAt time.Time
+	undiscovered error                        // why the last discovery failed, so that the one before stands
 	kinds        map[object.Kind]*description // by the kind as it was asked for
 	judges       map[object.Kind]*health.Judge
 	classes      map[string]storageClass
@@ -155,9 +156,7 @@ func (p *pass) observe(ctx context.Context, nodes []*release.Node) {
 		if apierrors.IsForbidden(n.Problem) {
 			p.gaps = p.gaps.With(n.Ref.Kind, n.Problem)
 		}
-		if n.Snapshot != nil && p.bindsLate(ctx, n.Snapshot.UnusedClaimOf) {
-			n.Snapshot = n.Snapshot.BindingLate()
-		}
+		n.BindsLate = n.Snapshot != nil && p.bindsLate(ctx, n.Snapshot.UnusedClaimOf)
 	}
 }
 
