@@ -23,7 +23,8 @@ import (
 	"github.com/cert-manager/cert-manager/pkg/controller/certificates/requestmanager"
 	"github.com/cert-manager/cert-manager/pkg/controller/certificates/trigger"
 	"github.com/cert-manager/cert-manager/pkg/controller/issuers"
-	_ "github.com/cert-manager/cert-manager/pkg/issuer/selfsigned"
+	_ "github.com/cert-manager/cert-manager/pkg/issuer/ca"         // Issuers register themselves.
+	_ "github.com/cert-manager/cert-manager/pkg/issuer/selfsigned" // Likewise.
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"genstamp.io/genstamp/test/bed"

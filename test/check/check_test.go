@@ -61,6 +61,7 @@ func TestCheckAgainstRealClusters(t *testing.T) {
 		return
 	}
 
+	baseline = strings.Replace(baseline, "crds:\n", "crds:\n  level: deny\n", 1)
 	bed.Must(t, b.Install(onlyCRDWebhook+"config:\n  "+strings.ReplaceAll(baseline, "\n", "\n  ")))
 	t.Run("the baseline admits what was installed, and no more", func(t *testing.T) {
 		if again := install(t, b, manifests); !slices.Equal(again, installed) {

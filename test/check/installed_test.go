@@ -32,23 +32,27 @@ config: {crds: {level: deny, overrides: [{match: ["*.lenient.example"], level: w
 	}
 	path := save(t, crds)
 	const judged, lenient = "things.bypassed.example", "things.lenient.example"
+	const installedList = "installed bypass list"
 
 	webhook := dryRun(b, path)
 	if got := slices.Sorted(maps.Keys(webhook.denials)); !slices.Equal(got, []string{judged}) || !strings.Contains(webhook.stderr, "looks like plain data") {
 		t.Fatalf("%+v", webhook)
 	}
 	for flag, c := range map[string]struct {
-		denied []string
-		says   string
+		denied       []string
+		says, bypass string
 	}{
-		"--strict=false": {[]string{judged}, "using the installed configuration (ConfigMap genstamp/genstamp, crds.level: deny)"},
-		"--config=" + save(t, "crds: {level: deny}"): {[]string{judged, lenient}, "using the configuration in "},
-		"--as=reader": {[]string{judged, lenient}, "using the default configuration, as the installed one cannot be read"},
+		"--strict=false": {[]string{judged}, "using the installed configuration (ConfigMap genstamp/genstamp, crds.level: deny)", installedList},
+		"--config=" + save(t, "crds: {level: deny}"): {[]string{judged, lenient}, "using the configuration in ", installedList},
+		"--as=reader": {
+			[]string{"things.a.bypassed.example", judged, "things.exact.example", lenient},
+			"using the default configuration, as the installed one cannot be read", "default bypass list",
+		},
 	} {
 		if got := slices.Sorted(maps.Keys(check(t, b, "--against-cluster", flag, path).denials())); !slices.Equal(got, c.denied) {
 			t.Errorf("%s: denies %v, want %v", flag, got, c.denied)
 		}
-		if result := b.Genstamp("check", "--against-cluster", flag, path); !strings.Contains(result.Stderr, c.says) || !strings.Contains(result.Stderr, "installed bypass list") {
+		if result := b.Genstamp("check", "--against-cluster", flag, path); !strings.Contains(result.Stderr, c.says) || !strings.Contains(result.Stderr, c.bypass) {
 			t.Errorf("%s: %+v", flag, result)
 		}
 	}
