@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-IMAGE ?= genstamp:0.3.0
+IMAGE ?= genstamp:0.4.0
 CONTAINER_TOOL ?= docker
 FUZZTIME ?= 10m
 BENCH ?= .
@@ -43,7 +43,7 @@ image: ## Build the container image as IMAGE.
 lint: tools .tools/lint/installed ## Run go vet, golangci-lint and helm lint.
 	go vet ./... && $(LINT) run
 	cd test && go vet ./... && $(LINT) run
-	.tools/cluster/bin/helm lint --strict deploy/helm
+	.tools/cluster/bin/helm lint --strict deploy/helm --set 'ownGroups={example.com},image.repository=genstamp'
 
 bench: tools .tools/opa/installed ## Measure the three programs beside their peers. BENCH picks benchmarks by name.
 	cd test && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -p=1 ./bench ./audit ./wait ./status ./monitor ./doctor ./verify

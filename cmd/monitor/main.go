@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor"
 	"genstamp.io/genstamp/internal/monitor/traces"
@@ -70,6 +71,11 @@ func (o *options) serve(p startup.Process) error {
 	}
 	err = mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
 		p.Log.Info("leading", zap.String("version", buildinfo.Version), zap.Strings("apiGroups", o.monitor.Groups))
+		if o.leaderElect {
+			if err := monitor.OwnLease(ctx, client, object.Key{Namespace: o.namespace, Name: o.lease}); err != nil {
+				p.Log.Warn("cannot give the Lease an owner, so an uninstall will leave it", zap.Error(err))
+			}
+		}
 		(&monitor.Monitor{Options: o.monitor, Client: client, Log: p.Log, Exporter: exporter}).Run(ctx, metrics.Registry)
 		return nil
 	}))

@@ -1,27 +1,20 @@
-# `make publish` fills in repository and published. To install from a clone, name your image here.
+# Required. `make publish` fills in repository and published. To install from a clone, name your image here.
 image:
-  repository: genstamp
+  repository: ""
   tag: ""         # empty is the chart's appVersion; quote one that looks like a number
   digest: ""      # wins over the tag
   published: ""   # REPOSITORY:TAG@DIGEST. It is used only while the repository and the tag are those that it names
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
-# The API groups that your own teams write, each with the groups beneath it. Set it, even to [].
-# It chooses the defaults of four values, which is why they are comments here. One that you set wins.
-#
-#                          with ownGroups                       without
-#   config.crds.level      warn, and deny in own groups         deny
-#   config.stamp.scope     known, and own groups are stamped    all
-#   config.stamp.history   5                                    0
-#   registration           dynamic                              static
-#
+# Required: the API groups that your own teams write, each with the groups beneath it. genstamp denies CRDs and
+# stamps objects there. [] is none. ["*"] is every group, other people's too.
 # ownGroups: [example.com]
 
 # genstamp's configuration file; see docs/reference/configuration.md. A change rolls the pods.
 config:
   crds:
-    # level: warn   # deny, warn or off, outside own groups
+    level: warn # deny, warn or off, outside own groups
     rules: {}
     allowExemptAnnotation: true
     exemptUsers: []
@@ -31,8 +24,7 @@ config:
     redeployers: []
     skipUsers: []
     plainManagers: []
-    # scope: known  # all stamps every kind that the stamp is not known to harm
-    # history: 5    # how many deployments each object lists; see docs/reference/history.md
+    history: 5  # how many deployments each object lists; see docs/reference/history.md
     overrides: []
   status:       # see docs/reference/readiness.md
     faults: all # by-level counts stale status as a fault only on kinds at deny level
@@ -40,9 +32,8 @@ config:
   wake: []
 
 # Who writes the webhooks' rules; see docs/reference/registration.md. With static, Helm does. With dynamic, the
-# pods do once they can answer, and list only the groups that the cluster has. If genstamp 0.1 is running,
-# upgrade first and switch afterwards.
-# registration: dynamic
+# pods do once they can answer, and list only the groups that the cluster has.
+registration: dynamic
 
 crdWebhook:
   enabled: true
@@ -59,8 +50,8 @@ stampWebhook:
   enabled: true
   # Keep this short. The API server waits this long for a hung pod on each try of a write.
   timeoutSeconds: 1
-  # What is stamped. The group "*" means every custom resource that has a spec. To stamp anything
-  # else, add a rule that names its group.
+  # What may reach the webhook. The group "*" means every custom resource that has a spec. To stamp
+  # anything else, add a rule that names its group, and turn it on in config.stamp.overrides.
   rules:
     - apiGroups: [apps]
       resources: [daemonsets, deployments, statefulsets]
@@ -74,7 +65,7 @@ stampWebhook:
   skipGroups: []
 
 # These lists are added to yours above, so that setting one of yours does not drop them.
-# The groups are generated from the catalogue; docs/reference/catalogue.md says why each is here.
+# The groups are generated from the catalogue; see docs/reference/catalogue.md.
 platformDefaults:
   # After crdWebhook.bypass: what a cluster needs before genstamp itself can run.
   bypass:
@@ -124,8 +115,6 @@ platformDefaults:
     - "networking.k8s.aws"
     - "projectcalico.org"
     - "vpcresources.k8s.aws"
-  # After config.stamp.overrides. The catalogue's own settings need no entry here.
-  stampOverrides: []
 
 # See docs/reference/certificates.md.
 certs:

@@ -8,33 +8,52 @@ import (
 	"genstamp.io/genstamp/internal/core/catalogue"
 )
 
+// cataloguePage lists, for each effect, what it applies to. The reasons and the citations stay in catalogue.yaml.
 func cataloguePage() string {
 	var page strings.Builder
 	for _, meaning := range catalogue.Meanings {
-		fmt.Fprintf(&page, "\n## %s\n\n`%s`. %s\n\n| Project | Applies to | What it does |\n|---|---|---|\n", meaning.Heading, meaning.Trait, meaning.Effect)
+		fmt.Fprintf(&page, "\n## %s\n\n`%s`. %s\n\n", meaning.Heading, meaning.Trait, meaning.Effect)
+		var names []string
 		for _, fact := range meaning.Trait.Facts() {
-			fmt.Fprintf(&page, "| [%s](https://github.com/%s/blob/%s/%s) | `%s` | %s |\n",
-				fact.Project, fact.Source.Repository, fact.Source.Commit, fact.Source.Path,
-				strings.Join(slices.Concat(fact.Kinds, fact.Groups, fact.Users, fact.Webhooks, fact.Managers), "`, `"), markdownCell.Replace(fact.Note)+details(fact))
+			names = append(names, subjects(fact)...)
 		}
+		slices.Sort(names)
+		page.WriteString(wrapped(slices.Compact(names)))
 	}
 	return page.String() + "\n"
 }
 
-// details spells out the expressions or the annotation of a fact about status.
-func details(fact *catalogue.Fact) (text string) {
-	p := fact.Profile
-	for _, pair := range [][2]string{{"observed", p.Observed}, {"ready", p.Ready}, {"failed", p.Failed}, {"suspended", p.Suspended}, {"ignore", p.Ignore}} {
-		if pair[1] != "" {
-			text += fmt.Sprintf(" `%s: %s`", pair[0], strings.ReplaceAll(pair[1], "|", `\|`))
+// subjects names what a fact applies to. Kinds of one group are joined, as in {as,bs}.example.com.
+func subjects(fact *catalogue.Fact) []string {
+	if fact.Pause.Annotation != "" {
+		return []string{fact.Pause.Annotation}
+	}
+	plurals := map[string][]string{} // by group
+	for _, kind := range fact.Kinds {
+		plural, group, _ := strings.Cut(kind, ".")
+		plurals[group] = append(plurals[group], plural)
+	}
+	names := slices.Concat(fact.Groups, fact.Users, fact.Webhooks, fact.Managers)
+	for group, inGroup := range plurals {
+		name := strings.Join(inGroup, ",")
+		if len(inGroup) > 1 {
+			name = "{" + name + "}"
 		}
+		names = append(names, strings.TrimSuffix(name+"."+group, "."))
 	}
-	if pause := fact.Pause; len(pause.Values) > 0 {
-		text += fmt.Sprintf(" `%s: %q`", pause.Annotation, pause.Values[0])
-	} else if pause.Annotation != "" {
-		text += " `" + pause.Annotation + "`"
-	}
-	return text
+	return names
 }
 
-var markdownCell = strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "_", `\_`)
+// wrapped returns names as one paragraph of code spans.
+func wrapped(names []string) string {
+	const width = 120
+	var lines []string
+	for _, name := range names {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(name) < width {
+			lines[last] += ", `" + name + "`"
+		} else {
+			lines = append(lines, "`"+name+"`")
+		}
+	}
+	return strings.Join(lines, ",\n") + "\n"
+}

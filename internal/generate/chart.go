@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,21 +11,40 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/registration"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 )
 
-func chartFacts() string {
+func chartConstants() string {
 	levels := map[crdpolicy.RuleID]crdpolicy.Level{}
 	for _, rule := range crdpolicy.Rules {
 		levels[rule.ID] = rule.Default
 	}
 	return indentedJSON(struct {
-		RuleLevels                              map[crdpolicy.RuleID]crdpolicy.Level
-		BuiltInGroups, Workloads, RequestKeys   []string
-		IDKey, RedeployKey, BumpField, RulesKey string
-	}{levels, stamp.BuiltInGroups, stamp.Workloads, config.Stamp{}.RequestKeys(), stamp.IDKey, stamp.RedeployKey, stamp.BumpField, registration.Key}, "") + "\n"
+		RuleLevels                                                          map[crdpolicy.RuleID]crdpolicy.Level
+		BuiltInGroups, SafeGroups, Workloads, RequestKeys                   []string
+		IDKey, RedeployKey, DeploymentIDKey, BumpField, RulesKey, ExemptKey string
+	}{
+		levels, stamp.BuiltInGroups, safeGroups(), stamp.Workloads, config.Stamp{}.RequestKeys(),
+		stamp.IDKey, stamp.RedeployKey, stamp.DeploymentIDKey, stamp.BumpField, registration.Key, object.ExemptAnnotation,
+	}, "") + "\n"
+}
+
+// safeGroups returns the groups that have a kind which is stamped whoever owns it.
+func safeGroups() []string {
+	groups := []string{object.WorkloadGroup}
+	for _, fact := range catalogue.KeepsAnnotations.Facts() {
+		for _, kind := range fact.Kinds {
+			plural, group, _ := strings.Cut(kind, ".")
+			if groups = append(groups, group); plural == "*" { // It matches dots too.
+				groups = append(groups, kind)
+			}
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
 }
 
 func workloadList() string { return "[" + strings.Join(stamp.Workloads, ", ") + "]\n" }

@@ -65,3 +65,5 @@ func flagRow(flag *pflag.Flag) string {
 	}
 	return fmt.Sprintf("| `%s` | %s | %s |\n", name, byDefault, markdownCell.Replace(meaning))
 }
+
+var markdownCell = strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "_", `\_`)

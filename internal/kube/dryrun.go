@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
@@ -30,6 +31,15 @@ func (c *Client) DryRunApply(ctx context.Context, ref object.Ref, manifest []byt
 // DryRunCreate passes a new object through admission, and stores nothing.
 func (c *Client) DryRunCreate(ctx context.Context, kind object.Kind, namespace string, manifest []byte) (Prediction, error) {
 	return c.dryRun(ctx, c.post(kind, namespace, manifest))
+}
+
+// User returns whom the API server takes the client for. That needs no rights.
+func (c *Client) User(ctx context.Context) (authenticationv1.UserInfo, error) {
+	reviews := object.Kind{Group: authenticationv1.GroupName, Version: "v1", Plural: "selfsubjectreviews"}
+	reply, err := c.DryRunCreate(ctx, reviews, "", []byte("{}"))
+	var status authenticationv1.SelfSubjectReviewStatus
+	reply.Status.Into(&status)
+	return status.UserInfo, err
 }
 
 func (c *Client) dryRun(ctx context.Context, request *rest.Request) (p Prediction, err error) {

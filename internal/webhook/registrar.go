@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -55,6 +56,7 @@ func (c changes) note() {
 }
 
 // registrar keeps the rules of genstamp's webhooks, where the configuration's annotation asks for that.
+// It also gives each configuration an owner.
 type registrar struct {
 	view           *view
 	own            ownConfigurations
@@ -95,7 +97,7 @@ func (r *registrar) run(ctx context.Context) {
 	for backoff := refusalBackoff; ; {
 		roundBegan := time.Now()
 		for _, kind := range []object.Kind{kube.MutatingWebhooks, kube.ValidatingWebhooks} {
-			r.report(kind, r.keep(ctx, kind))
+			r.report(kind, r.tend(ctx, kind))
 		}
 		var again <-chan time.Time
 		if len(r.lastProblem) == 0 {
@@ -116,12 +118,20 @@ func (r *registrar) run(ctx context.Context) {
 	}
 }
 
-// keep makes at most one write. The watch then brings the result, and with it the next round.
-func (r *registrar) keep(ctx context.Context, kind object.Kind) error {
+// tend makes at most one write. The watch then brings the result, and with it the next round.
+func (r *registrar) tend(ctx context.Context, kind object.Kind) error {
 	stored, err := r.own.Configuration(kind.Plural)
 	if err != nil {
 		return err
 	}
+	wrote, ownerErr := giveOwner(ctx, r.view.client, kind, stored)
+	if wrote || apierrors.IsConflict(ownerErr) {
+		return nil
+	}
+	return cmp.Or(r.keepRules(ctx, kind, stored), ownerErr) // The rules matter more, so they do not wait for an owner.
+}
+
+func (r *registrar) keepRules(ctx context.Context, kind object.Kind, stored *ownConfiguration) error {
 	if stored == nil || stored.Annotations[registration.Key] == "" {
 		delete(r.surplusSince, kind)
 		r.registered.DeleteLabelValues(kind.Plural)

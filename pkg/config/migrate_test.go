@@ -1,10 +1,14 @@
 package config_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/pkg/config"
 )
@@ -68,6 +72,29 @@ func TestFormerKeysAreNeitherOfferedNorMixedWithOwnGroups(t *testing.T) {
 	} {
 		if _, err := config.Parse([]byte(text)); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestWhatEachReleasesChartWroteKeepsItsMeaning(t *testing.T) {
+	var entries []struct {
+		Release, Values, File, Terraform string
+		Answers                          map[string]string
+	}
+	text, err := os.ReadFile("testdata/stored.yaml")
+	if err := errors.Join(err, yaml.Unmarshal(text, &entries)); err != nil || len(entries) == 0 {
+		t.Fatalf("%d entries: %v", len(entries), err)
+	}
+	for _, entry := range entries {
+		cfg := parse(t, entry.File)
+		for resource, want := range entry.Answers {
+			level, _ := cfg.LevelOf(resource, time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
+			if got := fmt.Sprint(level, ", ", cfg.StampSettingsOf(resource).Treatment); got != want {
+				t.Errorf("%s with %s: %s is %s, and was %s", entry.Release, entry.Values, resource, got, want)
+			}
+		}
+		if got := cfg.StampSettingsOf("deployments.apps").TreatmentUnder([]string{"Terraform"}); string(got) != entry.Terraform {
+			t.Errorf("%s with %s: Terraform's object is %s", entry.Release, entry.Values, got)
 		}
 	}
 }

@@ -25,9 +25,10 @@ import (
 
 // Options say what a bed needs beyond the basics. Each costs CPU.
 type Options struct {
-	GarbageCollector bool // it watches every kind in the cluster
-	AuditLog         bool // see Bed.AuditAnnotations
-	MutatingPolicies bool // MutatingAdmissionPolicy, which is off by default in this release
+	GarbageCollector    bool // it watches every kind in the cluster
+	NamespaceController bool // without it, a namespace is never gone
+	AuditLog            bool // see Bed.AuditAnnotations
+	MutatingPolicies    bool // MutatingAdmissionPolicy, which is off by default in this release
 	// RealTiming keeps the chart's short timeout for a stamp, and probes as slowly as a kubelet would.
 	// Other tests do without, as they share two cores with the control plane.
 	RealTiming bool
@@ -138,6 +139,9 @@ func (b *Bed) startControllerManager(o Options) (err error) {
 	controllers := "deployment,replicaset"
 	if o.GarbageCollector {
 		controllers += ",garbagecollector"
+	}
+	if o.NamespaceController {
+		controllers += ",namespace"
 	}
 	cmd := exec.Command(Tool("kube-controller-manager"),
 		"--kubeconfig="+b.Kubeconfig, "--controllers="+controllers, "--leader-elect=false", "--secure-port=0")

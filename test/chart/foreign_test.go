@@ -213,6 +213,15 @@ func TestOtherPeoplesObjectsComeToNoHarm(t *testing.T) {
 		}
 	})
 
+	t.Run("under every group, other people's are denied and stamped too", func(t *testing.T) {
+		install(t, b, `{ownGroups: ["*"], replicas: 1}`)
+		bed.Must(t, f.AwaitStamp(b, reflectors.Object("probe", 1)))
+		bed.Eventually(t, func() error {
+			err := f.Write{Method: f.Create, DryRun: true}.Send(b, f.Kind("bads.yours.example").CRD(f.Missing)).Err
+			return bed.Unless(strings.Contains(fmt.Sprint(err), "[missing]"), fmt.Sprint("not denied: ", err))
+		})
+	})
+
 	t.Run("after an uninstall", func(t *testing.T) {
 		bed.Must(t, b.Helm("", "uninstall", bed.Release, "--wait").Err())
 		for kind, generation := range map[f.Kind]int64{copiers: 5, brokers: 4, listed: 5} {

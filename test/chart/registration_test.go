@@ -3,7 +3,6 @@ package chart
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,9 +18,9 @@ import (
 )
 
 const (
-	denyOnOurGroups = `config: {crds: {level: warn, overrides: [
+	denyOnOurGroups = `config: {crds: {exemptUsers: [restorer], overrides: [
   {match: [lowereds.example.com], level: warn}, {match: [expirings.example.com], level: warn, expires: 2999-01-01},
-  {match: ["*.example.com"], level: deny}, {match: ["onc?s.example.org"], level: deny, expires: 2020-01-01}]}}
+  {match: ["onc?s.example.org"], level: deny, expires: 2020-01-01}]}}
 `
 	ownGroups = "ownGroups: [example.com, example.net]\n"
 
@@ -163,6 +162,14 @@ func TestDynamicRegistration(t *testing.T) {
 				t.Errorf("%s: %v", kind, err)
 			}
 		}
+		dryRun, failing := f.Write{Method: f.Apply, DryRun: true}, refused.CRD(f.Missing)
+		if dryRun.Send(b, f.Annotated(failing, f.ExemptKey, " ")).Err == nil {
+			t.Error("a blank exemption counts")
+		}
+		bed.Must(t, dryRun.Send(b, f.Annotated(failing, f.ExemptKey, "an emergency")).Err)
+		bed.Must(t, f.Write{Method: f.Apply, DryRun: true, User: "restorer"}.Send(b, failing).Err)
+		kubectl(t, b, "annotate", "crd", string(widgets), f.ExemptKey+"=rollback to 1.4") // as in docs/guides/on-call.md
+		bed.Must(t, dryRun.Send(b, widgets.CRD(f.Missing)).Err)
 	})
 
 	t.Run("an emergency removal stays", func(t *testing.T) {
@@ -175,58 +182,4 @@ func TestDynamicRegistration(t *testing.T) {
 		bed.Must(t, b.Helm("", "upgrade", bed.Release, bed.Root("deploy", "helm"), "--reuse-values").Err())
 		awaitHealthy(t, b)
 	})
-}
-
-// testdata holds the chart of the first release, as `helm package` made it.
-func TestFromTheFirstReleaseToDynamicAndBack(t *testing.T) {
-	t.Parallel()
-	b := bed.New(t, bed.Options{})
-	b.Chart = "testdata/genstamp-0.1.0.tgz"
-	bed.Must(t, errors.Join(b.Install(denyOnOurGroups), widgets.Install(b, f.Good)))
-	awaitHealthy(t, b)
-	b.Chart = ""
-	expectWildcard := func(t *testing.T, want bool) {
-		bed.Eventually(t, func() error {
-			return bed.Unless(slices.Contains(stampedGroups(t, b), "*") == want, "the rules are the former ones")
-		})
-	}
-	rollback := func(revision string) func(*testing.T) {
-		return func(t *testing.T) {
-			bed.Must(t, errors.Join(b.Helm("", "rollback", bed.Release, revision, "--wait").Err(), b.AwaitRollout()))
-			expectWildcard(t, true)
-		}
-	}
-
-	// The first release's pods refuse a key that they do not know, and may have to restart until the new ones are ready.
-	hasNewKeys := func(t *testing.T) bool {
-		file := kubectl(t, b, "get", "configmap", bed.Release, "--namespace", bed.Namespace, `--output=jsonpath={.data.config\.yaml}`)
-		return regexp.MustCompile(`(?m)^(status|  history|  skipUsers):`).MatchString(file)
-	}
-	t.Run("an upgrade whose pods never start", func(t *testing.T) {
-		for range 2 {
-			if bed.Must(t, b.InstallNoWait(denyOnOurGroups+"ownGroups: null\nextraArgs: [--no-such-flag]")); hasNewKeys(t) {
-				t.Error("the old pods cannot read the ConfigMap")
-			}
-		}
-		rollback("1")(t)
-	})
-	unnoticed(t, b, "an upgrade that reuses the old chart's values", func(t *testing.T) {
-		bed.Must(t, errors.Join(b.Helm("", "upgrade", bed.Release, bed.Root("deploy", "helm"), "--reuse-values", "--wait").Err(), b.AwaitRollout()))
-	})
-	t.Run("the switch", func(t *testing.T) {
-		for _, failure := range underTraffic(t, b, func() {
-			bed.Must(t, b.Install(denyOnOurGroups))
-			expectWildcard(t, false)
-			awaitHealthy(t, b)
-		}) {
-			if !errors.Is(failure, errMissed) {
-				t.Error(failure)
-			}
-		}
-		if !hasNewKeys(t) {
-			t.Error("the ConfigMap still lacks keys")
-		}
-	})
-	unnoticed(t, b, "a rollback to static", rollback("5"))
-	unnoticed(t, b, "a rollback to the first release", rollback("1"))
 }

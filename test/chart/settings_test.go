@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/pkg/config"
 	"genstamp.io/genstamp/test/bed"
 )
@@ -16,7 +17,8 @@ import (
 // dryInstall returns the manifests and the notes of an install.
 func dryInstall(t *testing.T, b *bed.Bed, values string, flags ...string) (manifests, notes string) {
 	t.Helper()
-	result := b.Helm(values, append([]string{"install", "other", bed.Root("deploy", "helm"), "--dry-run=client", "--values=-"}, flags...)...)
+	result := b.Helm(values, append([]string{"install", "other", bed.Root("deploy", "helm"), "--dry-run=client", "--values=-",
+		"--set=image.repository=genstamp"}, flags...)...)
 	bed.Must(t, result.Err())
 	manifests, notes, _ = strings.Cut(result.Stdout, "\nNOTES:\n")
 	return manifests, strings.Join(strings.Fields(notes), " ")
@@ -39,21 +41,21 @@ func TestDryRuns(t *testing.T) {
 }
 
 func whatOwnGroupsSets(t *testing.T, b *bed.Bed) {
-	const stampsAll, deniesAll = "every custom resource is stamped", "deny covers other people's CRDs"
+	const stampsAll, deniesAll = "custom resources are stamped too", "deny covers other people's CRDs"
 	for _, c := range []struct {
 		values, set string
 		want        string // of an own kind and of another: the level and whether it is stamped. Then the history, and whether rules are dynamic
 		warnings    []string
 	}{
-		{"", "", "deny true, deny true, 0 false", []string{stampsAll, deniesAll}},
-		{"ownGroups: null", "", "deny true, deny true, 0 false", []string{stampsAll, deniesAll}},
+		{"", "ownGroups={*}", "deny true, deny true, 5 true", []string{stampsAll, deniesAll}},
+		// As --reuse-values leaves them.
+		{"{registration: null, config: {crds: {level: null}, stamp: {history: null}}, platformDefaults: {stampOverrides: []}}",
+			"ownGroups={example.com}", "deny true, warn false, 5 true", nil},
 		{"", "ownGroups={example.com}", "deny true, warn false, 5 true", nil},
 		{"", "ownGroups={}", "warn false, warn false, 5 true", nil},
 		{"ownGroups: []", "", "warn false, warn false, 5 true", nil},
 		{"config: {crds: {level: off}}", "ownGroups={example.net,example.com}", "deny true, off false, 5 true", nil},
 		{"{registration: static, config: {crds: {level: deny}, stamp: {history: 0}}}", "ownGroups={example.com}", "deny true, deny false, 0 false", []string{deniesAll}},
-		{"config: {stamp: {scope: all}}", "ownGroups={example.com}", "deny true, warn true, 5 true", []string{stampsAll}},
-		{"config: {stamp: {scope: known}}", "", "deny false, deny false, 0 false", []string{deniesAll}},
 		{`config: {crds: {overrides: [{match: ["*.db.example.com"], level: warn}]}, stamp: {overrides: [{match: ["*.db.example.com"], enabled: false}]}}`,
 			"ownGroups={example.com}", "warn false, warn false, 5 true", nil},
 	} {
@@ -62,8 +64,8 @@ func whatOwnGroupsSets(t *testing.T, b *bed.Bed) {
 		bed.Must(t, err)
 		var got string
 		for _, resource := range []string{"orders.db.example.com", "orders.not-example.com"} {
-			level, _ := cfg.CRDs.LevelOf(resource, time.Now())
-			got += fmt.Sprint(level, " ", cfg.Stamp.SettingsOf(resource).Enabled, ", ")
+			level, _ := cfg.LevelOf(resource, time.Now())
+			got += fmt.Sprint(level, " ", cfg.StampSettingsOf(resource).Treatment == stamp.Stamped, ", ")
 		}
 		got += fmt.Sprint(cfg.Stamp.History, strings.Contains(manifests, `"genstamp.io/rules"`))
 		if got != c.want {
@@ -76,18 +78,6 @@ func whatOwnGroupsSets(t *testing.T, b *bed.Bed) {
 		}
 		if strings.Count(notes, "WARNING") != len(c.warnings) {
 			t.Errorf("%q with %q: want %d warnings: %s", c.values, c.set, len(c.warnings), notes)
-		}
-	}
-}
-
-// A released CLI refuses a key that it does not know.
-func TestANewKeyIsWrittenOnlyWhereItChangesSomething(t *testing.T) {
-	for _, values := range []string{"ownGroups: null", "{ownGroups: [example.com], config: {stamp: {scope: all, plainManagers: []}}}"} {
-		manifests := bed.Render(values).Stdout
-		for _, key := range []string{"scope:", "ownGroups:", "plainManagers:"} {
-			if text := configIn(t, manifests); strings.Contains(text, key) {
-				t.Errorf("%q gives:\n%s", values, text)
-			}
 		}
 	}
 }

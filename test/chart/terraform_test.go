@@ -83,7 +83,7 @@ func TestOpenTofuComesToAnEmptyPlan(t *testing.T) {
 	t.Parallel()
 	b := bed.New(t, bed.Options{})
 	bed.Must(t, widgets.Install(b, f.Good))
-	install(t, b, "{replicas: 1, ownGroups: null}")
+	install(t, b, `{replicas: 1, config: {stamp: {plainManagers: ["!Terraform", "!HashiCorp"]}}}`)
 	stamped := newProject(t, b, "stamped")
 	bed.Eventually(t, func() error { return stamped.apply(1).Err() }) // The API server publishes the CRD's schema a moment late.
 	bed.Expect(t, stamped.plan(1), 2, f.IDKey)

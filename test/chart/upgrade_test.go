@@ -46,7 +46,7 @@ func TestOtherWaysToInstallAndAFailedUpgrade(t *testing.T) {
 			"Chart.yaml": []byte(`{apiVersion: v2, name: platform, version: 1.0.0, dependencies: [{name: genstamp, version: "*", condition: genstamp.enabled}]}`),
 		}))
 		for _, level := range []string{"debug", "info"} {
-			rendered := b.Helm(fmt.Sprintf("{global: {region: eu}, genstamp: {enabled: true, ownGroups: [example.com], logLevel: %s, image: {tag: %[1]s}, service: {port: %d}}}", level, b.ServicePort),
+			rendered := b.Helm(fmt.Sprintf("{global: {region: eu}, genstamp: {enabled: true, ownGroups: [example.com], logLevel: %s, image: {repository: genstamp, tag: %[1]s}, service: {port: %d}}}", level, b.ServicePort),
 				"template", bed.Release, parent, "--values=-")
 			bed.Must(t, rendered.Err())
 			if strings.Contains(rendered.Stdout, "helm.sh/hook") {

@@ -47,7 +47,10 @@ stamp:
   overrides: [{match: ["*.plain.example"], copyTo: [plain.example/id]}]
 `
 
-const policedNamespace = "zz-regulated"
+const (
+	policedNamespace = "zz-regulated"
+	ownGroups        = "--own-groups=plain.example,copier.example,policy.example,webhook.example,legacy.example,opstreelabs.in"
+)
 
 type story struct {
 	*bed.Bed
@@ -63,7 +66,7 @@ func TestDoctor(t *testing.T) {
 		{"it sums up what it may not see", s.withFewRights},
 		{"its values keep the stamp from restarting pods and from being denied", s.installValues},
 		{"after the install it finds what webhooks do with the bump", s.afterInstall},
-		{"it infers the facts that a released chart does not publish", s.factsOfAReleasedChart},
+		{"the chart publishes the values that it takes for defaults", s.publishedValues},
 		{"its next values leave nothing to do", s.upgradeValues},
 		{"it turns history off for a policy that lists the other keys", s.historyPolicy},
 		{"it does not blame the webhook for passing over a skipped user", s.asSkippedUser},
@@ -144,10 +147,11 @@ func (s *story) beforeInstall(t *testing.T) {
 	var r report
 	var text, starting string
 	changingNothing(t, s.Bed, func() {
-		r, text = examine(t, s.Bed, 1), run(t, s.Bed, 1)
-		starting, s.values = run(t, s.Bed, 1, "-o", "values"), run(t, s.Bed, 1, "-o", "values", "--config", config)
+		r, text = examine(t, s.Bed, 1, ownGroups), run(t, s.Bed, 1, ownGroups)
+		starting = run(t, s.Bed, 1, ownGroups, "-o", "values")
+		s.values = run(t, s.Bed, 1, ownGroups, "-o", "values", "--config", config)
 	})
-	r.finds(t, "Cache copies-annotations", "Stack copies-annotations", "Rediscluster copies-annotations handled", "Vault refuses-stamp")
+	r.finds(t, "Cache copies-annotations", "Stack copies-annotations", "Vault refuses-stamp")
 	r.leftUnchecked(t, "refuses-any-write", frozen)
 	r.leftUnchecked(t, "no-object", empty)
 	r.leftUnchecked(t, "no-annotation-to-trace", part)
@@ -155,16 +159,17 @@ func (s *story) beforeInstall(t *testing.T) {
 	if strings.Contains(r.text+text, "plain") {
 		t.Errorf("the plain kind is mentioned:\n%s%s", r.text, text)
 	}
-	contains(t, text, "genstamp is not installed", "statefulset.apps/one -n default holds "+helmKey, "ValidatingAdmissionPolicy 'vaults'", "Opstree")
+	contains(t, text, "genstamp is not installed", "statefulset.apps/one -n default holds "+helmKey, "ValidatingAdmissionPolicy 'vaults'")
 
-	contains(t, starting, "registration: dynamic\n", "history: 5\n", "crds:\n    level: warn\n", "- "+string(empty)+"\n        level: warn", "    - apps\n", "    - plain.example\n")
+	contains(t, starting, "ownGroups: [plain.example, ", "history: 5\n", "crds:\n    level: warn\n", "- "+string(empty)+"\n        level: warn", "    - apps\n", "    - plain.example\n")
 	contains(t, s.values, "crds:\n    level: warn\n") // The file names no level.
-	for _, needless := range []string{string(bypassed), string(catalogued), "- legacy.example"} {
+	for _, needless := range []string{string(bypassed), string(catalogued)} {
 		if strings.Contains(starting, needless) {
 			t.Errorf("the values hold %s:\n%s", needless, starting)
 		}
 	}
-	examine(t, s.Bed, 0, "-n", "team-1").finds(t)
+	examine(t, s.Bed, 0, ownGroups, "-n", "team-1").finds(t)
+	examine(t, s.Bed, 0).finds(t) // With no own groups, nothing here would be stamped but workloads.
 }
 
 func (s *story) withFewRights(t *testing.T) {
@@ -176,7 +181,7 @@ func (s *story) withFewRights(t *testing.T) {
 	}
 	bed.Eventually(t, func() error { return s.Kubectl("", "get", string(plain), "--as=reader").Err() })
 
-	r := examine(t, s.Bed, 2, "--as=reader")
+	r := examine(t, s.Bed, 2, ownGroups, "--as=reader")
 	r.finds(t)
 	r.leftUnchecked(t, "may-not-dry-run", plain)
 	r.leftUnchecked(t, "may-not-read", copier)
@@ -190,7 +195,6 @@ func (s *story) install(t *testing.T) {
 	t.Helper()
 	values := strings.Replace(s.values, "\nmonitor:\n", "\nmonitor:\n  enabled: true\n", 1)
 	values = strings.Replace(values, "\n  stamp:\n", "\n  stamp:\n    skipUsers: [skipped]\n", 1)
-	values = strings.Replace(values, "\nownGroups: []\n", "\nownGroups: [plain.example, copier.example, policy.example, webhook.example]\n", 1)
 	bed.Must(t, s.Install(values+"replicas: 1\n"))
 }
 
@@ -233,8 +237,7 @@ func (s *story) afterInstall(t *testing.T) {
 
 	var r report
 	changingNothing(t, s.Bed, func() { r, s.values = examine(t, s.Bed, 1), run(t, s.Bed, 1, "-o", "values") })
-	r.finds(t, "Machine refuses-bump", "Engine refuses-bump", "Router bump-withheld", "Ledger refuses-stamp", "Locker refuses-stamp",
-		"Cache copies-annotations handled", "Stack copies-annotations handled", "Rediscluster copies-annotations handled", "Vault refuses-stamp handled")
+	r.finds(t, "Machine refuses-bump", "Engine refuses-bump", "Router bump-withheld", "Ledger refuses-stamp", "Locker refuses-stamp")
 	if r.Webhooks.CRDs != "answers" || r.Webhooks.Stamp != "answers" || !slices.Equal(r.UnstampedNamespaces, []string{"genstamp", "kube-node-lease", "kube-system"}) {
 		t.Errorf("the installation is described as:\n%s", r.text)
 	}

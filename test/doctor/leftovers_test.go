@@ -22,19 +22,17 @@ const (
 	taskRun  fixture.Kind = "taskruns.tekton.dev"    // so does this, and the catalogue knows that it is harmless
 	queue    fixture.Kind = "queues.copier.example"  // a copier whose policy comes when it is stamped
 	safe     fixture.Kind = "safes.policy.example"   // only listed annotations
-	network  fixture.Kind = "networks.ours.example"  // one object is Terraform's
+	network  fixture.Kind = "networks.ours.example"
 )
 
-const scopeAll = "replicas: 1\nownGroups: null\nregistration: dynamic\nconfig: {crds: {level: warn}, stamp: {history: 5}}\n"
-
-// A cluster goes from no genstamp to scope all, then to own groups, and back to none. Each step needs those before it.
+// A cluster goes from no genstamp to every group, then to its own, and back to none. Each step needs those before it.
 func TestOwnGroupsAndLeftovers(t *testing.T) {
 	s := &story{Bed: bed.New(t, bed.Options{})}
 	s.plantForeignOperators(t)
 	s.run(t, []step{
-		{"before the install it finds a mirror, a copier to bare Pods and Terraform", s.findsQuietCopiers},
-		{"under scope all it finds every object that the stamp has locked", s.findsLocks},
-		{"under ownGroups only the locks are left", s.underOwnGroups},
+		{"before the install it finds a mirror and a copier to bare Pods", s.findsQuietCopiers},
+		{"under every group it finds every object that the stamp has locked", s.findsLocks},
+		{"under its own group only the locks are left", s.underOwnGroups},
 		{"it finds a deployment-id that is copied", s.findsCopiedDeploymentID},
 		{"after an uninstall its commands free the rest", s.afterUninstall},
 	})
@@ -70,14 +68,14 @@ func (s *story) plantForeignOperators(t *testing.T) {
 	s.create(t, lenient.Object("one", 1))
 	addWebhook(t, s.Bed, lenient, allowAll)
 	s.create(t, network.Object("by-hand", 1))
-	bed.Must(t, fixture.Write{Method: fixture.Apply, FieldManager: "Terraform"}.Send(s.Bed, network.Object("planned", 1)).Err)
 }
 
 func (s *story) findsQuietCopiers(t *testing.T) {
-	r := examine(t, s.Bed, 1)
-	r.finds(t, "Broker copies-annotations", "Database copies-annotations", "Safe refuses-stamp", "Network plain-manager")
-	contains(t, r.text, "into its own spec, at /spec/template/annotations", "pod/databases -n default holds "+helmKey, "network.ours.example/planned")
-	contains(t, run(t, s.Bed, 1, "-o", "values"), "\nownGroups: []\n")
+	examine(t, s.Bed, 0, "--own-groups=ours.example").finds(t)
+	r := examine(t, s.Bed, 1, "--own-groups=*")
+	r.finds(t, "Broker copies-annotations", "Database copies-annotations", "Safe refuses-stamp")
+	contains(t, r.text, "into its own spec, at /spec/template/annotations", "pod/databases -n default holds "+helmKey)
+	contains(t, run(t, s.Bed, 1, "--own-groups=*", "-o", "values"), "\nownGroups: ['*']\n")
 }
 
 // lockedObjects returns what the report says of each, by name.
@@ -107,7 +105,7 @@ func (s *story) free(t *testing.T, command string, changed *unstructured.Unstruc
 }
 
 func (s *story) findsLocks(t *testing.T) {
-	bed.Must(t, s.Install(scopeAll))
+	bed.Must(t, s.Install(`{replicas: 1, ownGroups: ["*"]}`))
 	for _, name := range []string{"with-disk-a", "with-disk-b"} {
 		s.create(t, withStorage(name, 1))
 	}
@@ -120,16 +118,11 @@ func (s *story) findsLocks(t *testing.T) {
 
 	r := examine(t, s.Bed, 1)
 	r.finds(t, "Broker copies-annotations", "Broker refuses-stamp", "Queue copies-annotations", "Queue refuses-stamp",
-		"Database copies-annotations", "Safe refuses-stamp", "Router bump-withheld", "Network plain-manager")
+		"Database copies-annotations", "Safe refuses-stamp", "Router bump-withheld")
 	for name, o := range r.lockedObjects(t, "copied", "with-disk-a", "with-disk-b", "with-disk-leaving") {
 		if o.AfterValues == (name == "with-disk-leaving") || o.RestartsPods != (name == "copied") {
 			t.Errorf("got %+v", o)
 		}
-	}
-	values := run(t, s.Bed, 1, "-o", "values")
-	contains(t, values, "plainManagers:\n      - Terraform\n      - HashiCorp\n")
-	if strings.Contains(values, "ownGroups") {
-		t.Errorf("the values would change the scope of an install:\n%s", values)
 	}
 }
 
@@ -148,7 +141,7 @@ func (s *story) underOwnGroups(t *testing.T) {
 
 	values := run(t, s.Bed, 1, "-o", "values")
 	contains(t, values, "\nownGroups: [ours.example]\n")
-	if strings.Contains(values, "overrides:") || strings.Contains(values, "plainManagers") {
+	if strings.Contains(values, "overrides:") {
 		t.Errorf("the values repeat what ownGroups sets:\n%s", values)
 	}
 
@@ -164,7 +157,7 @@ func (s *story) findsCopiedDeploymentID(t *testing.T) {
 	bed.Must(t, err)
 	r := examine(t, s.Bed, 1)
 	r.finds(t, "Broker refuses-stamp", "Queue copies-deployment-id", "Router bump-withheld")
-	contains(t, r.text, "tag --own-groups")
+	contains(t, r.text, "`genstamp tag`")
 }
 
 func (s *story) afterUninstall(t *testing.T) {

@@ -139,3 +139,15 @@ func TestWakesOnAnUnstampedKind(t *testing.T) {
 	}()
 	bed.Eventually(t, func() error { return missed.UnannotatedAt(4) })
 }
+
+// A file without ownGroups takes every kind for a stamped one, which the installed webhook does not.
+func TestAWakeLeavesNoRecordOnWhatTheWebhookLeavesAsSent(t *testing.T) {
+	routes := live.Kind{Name: "Route", Group: "vendor.example", Status: live.GoodStatus, LeftAsSent: true}.Install(t)
+	brokers := live.Kind{Name: "Broker", Group: "vendor.example", Status: live.GoodStatus, LeftAsSent: true}.Install(t)
+	config := bed.TempFile(t, "config.yaml", "wake: [{when: routes.vendor.example, redeploy: brokers.vendor.example, by: name}]")
+	live.StartMonitor(t, "--api-groups=vendor.example", "--config="+config).AwaitMetric(t, 1, "wake_rule_ready")
+	namespace := cluster.NewNamespace(t)
+	broker := brokers.Object(t, namespace, "a").Deploy("{}")
+	routes.Object(t, namespace, "a").Deploy("{}")
+	bed.Eventually(t, func() error { return broker.UnannotatedAt(2) })
+}

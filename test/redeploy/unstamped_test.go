@@ -51,6 +51,9 @@ func TestRedeployReadsTheInstalledConfiguration(t *testing.T) {
 	bed.Expect(t, own.Genstamp("redeploy"), 2, "would stay")
 	bed.Must(t, own.UnannotatedAt(1))
 	bed.Expect(t, own.Genstamp("redeploy", "--config="+bed.TempFile(t, "config.yaml", "{}")), 0, "annotated as")
+
+	install("crds: {level: strict}")
+	bed.Expect(t, own.Genstamp("redeploy"), 2, "cannot get the installed configuration", "crds.level")
 }
 
 // denyUnknownFields puts a kind behind a webhook that takes only the usual top-level fields.

@@ -51,10 +51,11 @@ func rendered(t *testing.T, result bed.Result) map[string]*unstructured.Unstruct
 func TestThePluginSetsTheIDAndNothingElse(t *testing.T) {
 	const trace = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 	helm := helmWithPlugin(t)
+	const own = "--own-groups=example.com"
 	template := []string{"template", "shop", "testdata/shop"}
 	for id, flags := range map[string][]string{
-		trace:            bed.PostRenderer(),
-		`run $HOME, "7"`: bed.PostRenderer(`--id=run $HOME, "7"`),
+		trace:            bed.PostRenderer(own),
+		`run $HOME, "7"`: bed.PostRenderer(own, `--id=run $HOME, "7"`),
 	} {
 		want := rendered(t, helm("TRACEPARENT=", template...))
 		hooks := bed.InHelm4("migrate") // Helm 3 gives a post-renderer no hooks.

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -132,6 +133,13 @@ func TestWhichWritesReachTheStamper(t *testing.T) {
 	}
 	const resize, label, dropBump = `{"spec": {"size": 2}}`, `{"metadata": {"labels": {"a": "b"}}}`, `{"genstampRedeploy": null}`
 	annotate := func(key, value string) string { return `{"metadata": {"annotations": {"` + key + `": ` + value + `}}}` }
+	// Of these groups, only the first has no stamped kind.
+	const vendors, turnedOn, safe f.Kind = "brokers.vendor.example", "picks.chosen.example", "flinkdeployments.flink.apache.org"
+	for _, kind := range []f.Kind{vendors, turnedOn, safe} {
+		bed.Must(t, kind.Install(cluster, f.Good))
+	}
+	bed.Must(t, errors.Join(f.AwaitStamp(cluster, turnedOn.Object("a", 1)), f.AwaitStamp(cluster, safe.Object("a", 1))))
+	of := func(kind f.Kind) *unstructured.Unstructured { return existing(kind.Object(newName(), 1)) }
 	forStatus, unchanged := widget(), widgets.Object(widget().GetName(), 1)
 
 	expectRouting(t, "stamp", chart.Webhooks[0].MatchConditions, map[string][]routing{
@@ -177,6 +185,13 @@ func TestWhichWritesReachTheStamper(t *testing.T) {
 			{"a configured key", true, patching(widget(), annotate(requestKey, `"a"`))},
 			{"the ID is dropped", true, patching(widget(), annotate(f.IDKey, "null"))},
 			{"the bump field is dropped", true, patching(bumped(existing(opaqueRoots.Object(newName(), 1))), dropBump)},
+			{"a vendor's create", false, create(vendors.Object("a", 1))},
+			{"a vendor's spec", false, patching(of(vendors), resize)},
+			{"a vendor's create with a deployment ID", true, create(f.Annotated(vendors.Object("a", 1), f.DeploymentIDKey, "a"))},
+			{"a vendor's redeploy", true, patching(of(vendors), annotate(f.RedeployKey, `"a"`))},
+			{"an ID is copied into a vendor's template", true, patching(child(vendors), `{"spec": {"template": `+annotate(f.IDKey, `"a"`)+`}}`)},
+			{"the spec of a kind that is turned on", true, patching(of(turnedOn), resize)},
+			{"the spec of a kind that is known to be safe", true, patching(of(safe), resize)},
 			{"a redeployer", true, sending(f.Write{Method: f.Apply, User: awkwardUser}, unchanged)},
 		},
 		"namespaceSelector": {inNamespace("kube-system", false), inNamespace("kube-node-lease", false), inNamespace(bed.Namespace, false), inNamespace("kube-public", true)},

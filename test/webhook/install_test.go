@@ -27,18 +27,20 @@ func TestTheAlertsUseMetricsThatExist(t *testing.T) {
 
 func TestTheWebhookMayTouchOnlyItsOwnObjects(t *testing.T) {
 	for action, want := range map[string]string{
-		"update secrets/genstamp-tls":                     "yes",
-		"patch mutatingwebhookconfigurations/genstamp":    "yes",
-		"get secrets/another":                             "no",
-		"list secrets":                                    "no",
-		"create secrets":                                  "no",
-		"patch mutatingwebhookconfigurations/another":     "no",
-		"delete validatingwebhookconfigurations/genstamp": "no",
-		"list customresourcedefinitions":                  "yes",
-		"watch validatingwebhookconfigurations":           "yes",
-		"get customresourcedefinitions":                   "no",
-		"patch customresourcedefinitions":                 "no",
-		"list deployments":                                "no",
+		"update secrets/genstamp-tls":                    "yes",
+		"patch mutatingwebhookconfigurations/genstamp":   "yes",
+		"get secrets/another":                            "no",
+		"list secrets":                                   "no",
+		"create secrets":                                 "no",
+		"patch mutatingwebhookconfigurations/another":    "no",
+		"delete validatingwebhookconfigurations/another": "no",
+		"get namespaces/genstamp":                        "yes",
+		"get namespaces/default":                         "no",
+		"list customresourcedefinitions":                 "yes",
+		"watch validatingwebhookconfigurations":          "yes",
+		"get customresourcedefinitions":                  "no",
+		"patch customresourcedefinitions":                "no",
+		"list deployments":                               "no",
 	} {
 		args := strings.Fields("auth can-i " + action + " --namespace=genstamp --as=system:serviceaccount:genstamp:genstamp")
 		if got := strings.TrimSpace(cluster.Kubectl("", args...).Stdout); got != want {

@@ -53,6 +53,7 @@ config:
     overrides:
       - {match: ["*.unbumped.example.com"], generationBump: false}
       - {match: ["*.disabled.example.com"], enabled: false}
+      - {match: ["p?cks.chosen.example"], enabled: true}
       - {match: ["*.copied.example.com"], copyTo: [%s]}
 stampWebhook:
   rules:

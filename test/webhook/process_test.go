@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,7 +12,13 @@ import (
 	"testing"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"genstamp.io/genstamp/test/bed"
+	f "genstamp.io/genstamp/test/fixture"
 )
 
 const emptyReview = `{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {"uid": "1"}}`
@@ -47,6 +54,36 @@ func TestTheProcessOutlivesBadBodies(t *testing.T) {
 	}
 	_, err := s.Get("/readyz")
 	bed.Must(t, err)
+}
+
+func TestWithNoConfigurationItDeniesAndStampsAllThatIsSent(t *testing.T) {
+	s := bed.StartWebhook(t, nil)
+	review := func(operation, resource string, object, old *unstructured.Unstructured) string {
+		plural, group, _ := strings.Cut(resource, ".")
+		request := admissionv1.AdmissionRequest{
+			UID: "1", Operation: admissionv1.Operation(operation), Resource: metav1.GroupVersionResource{Group: group, Resource: plural},
+			Object: runtime.RawExtension{Object: object},
+		}
+		if old != nil {
+			request.OldObject.Object = old
+		}
+		text, err := json.Marshal(admissionv1.AdmissionReview{
+			TypeMeta: metav1.TypeMeta{APIVersion: "admission.k8s.io/v1", Kind: "AdmissionReview"}, Request: &request,
+		})
+		bed.Must(t, err)
+		return string(text)
+	}
+	const vendors f.Kind = "brokers.vendor.example"
+	denial := post(t, s, "/validate-crd", review("CREATE", "customresourcedefinitions.apiextensions.k8s.io", vendors.CRD(f.Missing), nil))
+	if !strings.Contains(denial.body, `"allowed":false`) || !strings.Contains(denial.body, "[missing]") {
+		t.Errorf("a bad CRD got %+v", denial)
+	}
+	var answer admissionv1.AdmissionReview
+	change := review("UPDATE", string(vendors), vendors.Object("a", 2), vendors.Object("a", 1))
+	bed.Must(t, json.Unmarshal([]byte(post(t, s, "/stamp", change).body), &answer))
+	if !strings.Contains(string(answer.Response.Patch), "correlation-id") {
+		t.Errorf("a change of spec got the patch %s", answer.Response.Patch)
+	}
 }
 
 func TestABadSettingStopsStartUp(t *testing.T) {

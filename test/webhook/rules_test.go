@@ -155,7 +155,7 @@ func TestExemptions(t *testing.T) {
 			}
 			if c.source != "" {
 				webhook := "crds.genstamp.io"
-				if c.group == "warned.example.com" { // The other override expires, so its CRDs fail closed.
+				if c.group != "silent.example.com" { // That override expires, so its CRDs fail closed.
 					webhook = "warn." + webhook
 				}
 				expectAudit(t, crd.GetName(), webhook+"/exemption", c.source+": "+c.reason)

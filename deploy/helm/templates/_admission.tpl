@@ -1,17 +1,24 @@
 {{/* "true" if the replicas write the webhooks' rules. That takes the rights that caBundle does. */}}
 {{- define "genstamp.dynamic" -}}
-{{- if and (eq (include "genstamp.settings" . | fromJson).registration "dynamic") (include "genstamp.keepsCABundle" .) }}true{{ end -}}
+{{- if and (ne (toString .Values.registration) "static") (include "genstamp.keepsCABundle" .) }}true{{ end -}}
 {{- end -}}
 
 {{/* The metadata of a webhook configuration. Takes (list $ request), where the request is for the replicas. */}}
 {{- define "genstamp.webhookMetadata" -}}
 {{- $ := first . -}}
 {{- $annotations := $.Values.webhookAnnotations | default dict | deepCopy -}}
-{{- if include "genstamp.dynamic" $ }}{{ $_ := set $annotations (include "genstamp.facts" $ | fromJson).RulesKey (last . | toJson) }}{{ end -}}
+{{- if include "genstamp.dynamic" $ }}{{ $_ := set $annotations (include "genstamp.generated" $ | fromJson).RulesKey (last . | toJson) }}{{ end -}}
 name: {{ include "genstamp.fullname" $ }}
 labels:
   {{- include "genstamp.labels" (list $ "webhook") | nindent 2 }}
 annotations: {{ toJson $annotations }}
+{{- /* They must go when the namespace does. The pods see to that, but static rules hold even if no pod can. */}}
+{{- if not (include "genstamp.dynamic" $) }}
+{{- with (lookup "v1" "Namespace" "" $.Release.Namespace).metadata }}
+ownerReferences:
+  - {apiVersion: v1, kind: Namespace, name: {{ quote .name }}, uid: {{ quote .uid }}}
+{{- end }}
+{{- end }}
 {{- end -}}
 
 {{/* Takes (list $ path). There is no caBundle: the webhook writes it, so Helm never owns it. */}}

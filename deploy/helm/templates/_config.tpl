@@ -1,26 +1,26 @@
+{{/* Fails without the two values that have no default. One message names all that is missing. */}}
+{{- define "genstamp.checkRequired" -}}
+{{- $missing := list -}}
+{{- if not (kindIs "slice" .Values.ownGroups) -}}
+  {{- $missing = append $missing "Set ownGroups to the API groups that your own teams write: --set 'ownGroups={example.com}'. genstamp denies CRDs and stamps objects there. 'ownGroups={}' is none, and 'ownGroups={*}' is every group, other people's too." -}}
+{{- end -}}
+{{- if not .Values.image.repository -}}
+  {{- $missing = append $missing "Set image.repository to an image that you have pushed, or install the chart that `make publish` pushes, which names one." -}}
+{{- end -}}
+{{- with $missing }}{{ fail (printf "\n%s" (join "\n" .)) }}{{ end -}}
+{{- end -}}
+
 {{/*
-The configuration, as JSON. The user's overrides come first. A released CLI refuses a key that it
-does not know, so scope, ownGroups and plainManagers are written only where they change something.
+The configuration, as JSON. It always has ownGroups, as a file without that key covers every group.
+`--set 'ownGroups={}'` gives one empty entry, which is dropped. --reuse-values skips the defaults in values.yaml.
 */}}
 {{- define "genstamp.config" -}}
-{{- $settings := include "genstamp.settings" . | fromJson -}}
-{{- $config := merge (dict "apiVersion" "genstamp.io/v1alpha1" "kind" "Config") (deepCopy .Values.config) -}}
-
-{{- $crds := set ($config.crds | default dict) "level" $settings.level -}}
-{{- $ownCRDs := list -}}
-{{- range $settings.ownGroups }}{{ $ownCRDs = append $ownCRDs (printf "*.%s" .) }}{{ end -}}
-{{- with $ownCRDs -}}
-  {{- $_ := set $crds "overrides" (append ($crds.overrides | default list) (dict "match" . "level" "deny" "reason" "in ownGroups")) -}}
-{{- end -}}
-
-{{- $given := $config.stamp | default dict -}}
-{{- $stamp := set (omit $given "scope" "ownGroups" "plainManagers") "history" $settings.history -}}
-{{- $_ := set $stamp "overrides" (concat ($given.overrides | default list) (.Values.platformDefaults.stampOverrides | default list) | default list) -}}
-{{- with $given.plainManagers }}{{ $_ := set $stamp "plainManagers" . }}{{ end -}}
-{{- if eq $settings.scope "known" -}}
-  {{- $_ := set $stamp "scope" "known" -}}
-  {{- with concat ($given.ownGroups | default list) $settings.ownGroups | uniq }}{{ $_ := set $stamp "ownGroups" . }}{{ end -}}
-{{- end -}}
+{{- include "genstamp.checkRequired" . -}}
+{{- $config := merge (dict "apiVersion" "genstamp.io/v1alpha1" "kind" "Config") (deepCopy (.Values.config | default dict)) -}}
+{{- $_ := set $config "ownGroups" (.Values.ownGroups | default list | compact | uniq) -}}
+{{- $crds := $config.crds | default dict }}{{ $stamp := $config.stamp | default dict -}}
+{{- if kindIs "invalid" $crds.level }}{{ $_ := set $crds "level" "warn" }}{{ end -}}
+{{- if kindIs "invalid" $stamp.history }}{{ $_ := set $stamp "history" 5 }}{{ end -}}
 {{- set (set $config "crds" $crds) "stamp" $stamp | toJson -}}
 {{- end -}}
 

@@ -34,9 +34,9 @@ labels:
   {{- if .Values.config.wake }}{{ fail "config.wake needs monitor.enabled, as the monitor runs the wake rules" }}{{ end -}}
 {{- else -}}
   {{- if not $monitor.apiGroups }}{{ fail "monitor.enabled needs monitor.apiGroups: the API groups to watch" }}{{ end -}}
-  {{- $facts := include "genstamp.facts" . | fromJson -}}
+  {{- $generated := include "genstamp.generated" . | fromJson -}}
   {{- range $monitor.apiGroups -}}
-    {{- if and (ne . "apps") (or (has . $facts.BuiltInGroups) (not (regexMatch `^[a-z0-9-]+(\.[a-z0-9-]+)+$` .))) -}}
+    {{- if and (ne . "apps") (or (has . $generated.BuiltInGroups) (not (regexMatch `^[a-z0-9-]+(\.[a-z0-9-]+)+$` .))) -}}
       {{- fail (printf "monitor.apiGroups: expected apps or the exact group of a CRD, found %q" .) -}}
     {{- end -}}
   {{- end -}}
@@ -45,7 +45,7 @@ labels:
       {{- $group := splitList "." . | rest | join "." -}}
       {{- if not (has $group $monitor.apiGroups) -}}
         {{- fail (printf "config.wake[%d]: the group of %s is not in monitor.apiGroups" $i .) -}}
-      {{- else if and (eq $group "apps") (not (has (trimSuffix ".apps" .) $facts.Workloads)) -}}
+      {{- else if and (eq $group "apps") (not (has (trimSuffix ".apps" .) $generated.Workloads)) -}}
         {{- fail (printf "config.wake[%d]: %s is not a Deployment, StatefulSet or DaemonSet" $i .) -}}
       {{- end -}}
     {{- end -}}

@@ -1,12 +1,11 @@
-{{- $config := include "genstamp.config" . | fromJson }}
-{{- /* Pods of 0.1 read this file whenever they start, and refuse the keys that came later. */}}
-{{- if and .Release.IsUpgrade (not (include "genstamp.configDelivery" . | fromJson).volumes) }}
-{{- range (lookup "apps/v1" "ReplicaSet" .Release.Namespace "").items }}
-{{- $labels := .metadata.labels | default dict }}
-{{- if and .spec.replicas (eq (get $labels "app.kubernetes.io/name") "genstamp") (hasPrefix "0.1." (get $labels "app.kubernetes.io/version")) }}
-{{- $config = set (omit $config "status") "stamp" (omit $config.stamp "skipUsers" "history" "scope" "ownGroups" "plainManagers") }}
-{{- end }}
-{{- end }}
+{{- $values := .Values }}
+{{- /* What the CLI needs of the values outside config. kube.ChartValues reads it. Never change the meaning of a key. */}}
+{{- $published := dict
+  "bypass" (concat ($values.crdWebhook.bypass | default list) ($values.platformDefaults.bypass | default list))
+  "stampRules" $values.stampWebhook.rules
+  "skipGroups" (concat ($values.stampWebhook.skipGroups | default list) ($values.platformDefaults.skipGroups | default list)) }}
+{{- if $values.monitor.enabled }}
+{{- $_ := set $published "monitor" (dict "apiGroups" (uniq $values.monitor.apiGroups) "grace" (toString $values.monitor.grace)) }}
 {{- end }}
 # For people and the CLI to read. The pods carry their own copy, unless it is very large.
 apiVersion: v1
@@ -15,5 +14,5 @@ metadata:
   {{- include "genstamp.metadata" . | nindent 2 }}
 data:
   config.yaml: |
-    {{- toYaml $config | nindent 4 }}
-  {{- include "genstamp.publishedFacts" . | nindent 2 }}
+    {{- include "genstamp.config" . | fromJson | toYaml | nindent 4 }}
+  facts.json: {{ toJson $published | toJson }}

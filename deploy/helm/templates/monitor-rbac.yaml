@@ -19,7 +19,7 @@ rules:
     verbs: [create]
   {{- range uniq .Values.monitor.apiGroups }}
   - apiGroups: [{{ quote . }}]
-    resources: {{ ternary (include "genstamp.facts" $ | fromJson).Workloads (list "*") (eq . "apps") | toJson }}
+    resources: {{ ternary (include "genstamp.generated" $ | fromJson).Workloads (list "*") (eq . "apps") | toJson }}
     verbs: [list, watch]
   {{- end }}
   {{- range .Values.config.wake }}
@@ -38,10 +38,11 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
+  # The service account owns the Lease, so that an uninstall removes it. On some clusters that takes delete.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: [{{ $name }}]
-    verbs: [get, update]
+    verbs: [get, update, patch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

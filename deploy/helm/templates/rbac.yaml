@@ -16,7 +16,12 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
     resourceNames: [{{ $name }}]
-    verbs: [patch]
+    verbs: [patch, delete]
+  # The namespace owns those two, so that they go with it. Some clusters let only those who may delete an object give it an owner.
+  - apiGroups: [""]
+    resources: [namespaces]
+    resourceNames: [{{ quote .Release.Namespace }}]
+    verbs: [get]
   # To withhold a generation bump that another webhook might deny.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]

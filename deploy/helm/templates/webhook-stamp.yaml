@@ -2,11 +2,12 @@
 {{- $stamp := .Values.config.stamp | default dict }}
 {{- $redeployers := list }}
 {{- range $stamp.redeployers }}{{ $redeployers = append $redeployers .user }}{{ end }}
-{{- $facts := include "genstamp.facts" . | fromJson }}
-{{- $dropsBump := printf "has(oldObject.%[1]s) && !has(object.%[1]s)" $facts.BumpField }}
-{{- $redeploy := printf "metadata.?annotations[?%q]" $facts.RedeployKey }}
-{{- $templateID := printf "?spec.?template.?metadata.?annotations[?%q]" $facts.IDKey }}
-{{- $keys := concat (list $facts.IDKey) $facts.RequestKeys ($stamp.requestAnnotations | default list) }}
+{{- $generated := include "genstamp.generated" . | fromJson }}
+{{- $dropsBump := printf "has(oldObject.%[1]s) && !has(object.%[1]s)" $generated.BumpField }}
+{{- $redeploy := printf "metadata.?annotations[?%q]" $generated.RedeployKey }}
+{{- $templateID := printf "?spec.?template.?metadata.?annotations[?%q]" $generated.IDKey }}
+{{- $gainsTemplateID := printf "object.%[1]s.hasValue() && (oldObject == null || object.%[1]s != oldObject.%[1]s)" $templateID }}
+{{- $keys := concat (list $generated.IDKey) $generated.RequestKeys ($stamp.requestAnnotations | default list) }}
 {{- $dynamic := include "genstamp.dynamic" . }}
 {{- $skipGroups := concat (.Values.stampWebhook.skipGroups | default list) (.Values.platformDefaults.skipGroups | default list) }}
 {{- /* Every version is taken as it is sent, because a conversion can lose the generation bump. */}}
@@ -46,7 +47,7 @@ webhooks:
       - name: stamped-kind
         expression: >-
           {{- if not $dynamic }}
-          !(request.resource.group in {{ toJson $facts.BuiltInGroups }}) &&
+          !(request.resource.group in {{ toJson $generated.BuiltInGroups }}) &&
           {{- end }}
           (has(object.spec) || oldObject != null && has(oldObject.spec))
           {{- range .Values.stampWebhook.rules }}
@@ -68,17 +69,19 @@ webhooks:
       - name: not-owned
         expression: >-
           !has(object.metadata.ownerReferences) || !object.metadata.ownerReferences.exists(o, has(o.controller) && o.controller) ||
-          object.{{ $templateID }}.hasValue() && (oldObject == null || object.{{ $templateID }} != oldObject.{{ $templateID }}) ||
+          {{ $gainsTemplateID }} ||
           oldObject != null && (object.{{ $redeploy }} != oldObject.{{ $redeploy }} || {{ $dropsBump }})
+      # A request counts on any kind. A create or a change of spec counts only where a kind may be stamped.
       - name: may-need-a-patch
         expression: >-
-          oldObject == null ||
+          (oldObject == null ? object.metadata.?annotations[?{{ quote $generated.DeploymentIDKey }}].hasValue() :
           {{- with $redeployers }}
           request.userInfo.username in {{ toJson . }} ||
           {{- end }}
           object.metadata.?annotations != oldObject.metadata.?annotations &&
           {{ toJson $keys }}.exists(k, object.metadata.?annotations[?k] != oldObject.metadata.?annotations[?k]) ||
-          {{ $dropsBump }} ||
+          {{ $dropsBump }}) ||
+          ({{ include "genstamp.mayBeStamped" . }} || {{ $gainsTemplateID }}) && (oldObject == null ||
           (has(object.spec) || has(oldObject.spec) ? object.?spec != oldObject.?spec :
-          [object, oldObject].exists(o, o.exists(k, !(k in ["metadata", "status", {{ quote $facts.BumpField }}]) && object[?k] != oldObject[?k])))
+          [object, oldObject].exists(o, o.exists(k, !(k in ["metadata", "status", {{ quote $generated.BumpField }}]) && object[?k] != oldObject[?k]))))
 {{- end }}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"genstamp.io/genstamp/internal/core/crdpolicy"
@@ -102,14 +101,11 @@ func askStampWebhook(ctx context.Context, client *kube.Client, c *cluster, names
 
 // skippedUser returns the caller's name if the stamp webhook is known to pass over its writes, and so would look silent.
 func skippedUser(ctx context.Context, client *kube.Client, c *cluster) string {
-	reviews := object.Kind{Group: authenticationv1.GroupName, Version: "v1", Plural: "selfsubjectreviews"}
-	reply, err := client.DryRunCreate(ctx, reviews, "", []byte("{}"))
-	var status authenticationv1.SelfSubjectReviewStatus
-	reply.Status.Into(&status)
-	if err != nil || !c.hasStampWebhook() || !c.running.Stamp.Skips(status.UserInfo.Username) {
+	user, err := client.User(ctx)
+	if err != nil || !c.hasStampWebhook() || !c.running.Stamp.Skips(user.Username) {
 		return ""
 	}
-	return status.UserInfo.Username
+	return user.Username
 }
 
 // answerFromDryRuns serves a cluster where no Deployment could be tried.

@@ -71,7 +71,7 @@ func TestEveryFactHasTheKeysThatItsTraitReads(t *testing.T) {
 	}
 }
 
-// A glob would stamp, under scope known, kinds whose controller nobody has read.
+// A glob would stamp, outside own groups, kinds whose controller nobody has read.
 func TestKindsThatKeepAnnotationsAreNamed(t *testing.T) {
 	const madeByUsers = "*.constraints.gatekeeper.sh"
 	for _, fact := range KeepsAnnotations.Facts() {

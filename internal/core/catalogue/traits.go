@@ -40,9 +40,9 @@ type Meaning struct {
 // Meanings lists every trait, in the order of that page.
 var Meanings = []Meaning{
 	{CopiesAnnotations, "Copies annotations into pod templates",
-		"A new ID would restart pods, so these kinds are not stamped. `genstamp redeploy` raises the generation and leaves no annotation."},
+		"A new ID would restart pods, so these kinds are left as sent, even in an own group."},
 	{DestructiveAnnotations, "Redoes work, or refuses the write, when an annotation changes",
-		"These kinds are not stamped, and `genstamp tag` leaves them out."},
+		"These kinds are left as sent, even in an own group."},
 	{RefusesUnknownFields, "Refuses or removes unknown fields",
 		"The project's webhook would deny a write that holds the bump field, or take the field out, so these kinds get no generation bump."},
 	{DestructiveGeneration, "Takes a new generation as a reason to end or redo work",
@@ -50,7 +50,7 @@ var Meanings = []Meaning{
 	{ComparesAnnotations, "Compares annotations exactly, on objects that it does not own",
 		"It would keep undoing the stamp, so the writes of these users are left alone."},
 	{PlainManager, "Fails, or never rests, when an annotation is added to what it wrote",
-		"Under `scope: known`, an object is left as sent if one of these field managers owns part of its spec."},
+		"An object is left as sent if one of these field managers owns part of its spec."},
 	{AcceptsUnknownFields, "Accepts unknown fields",
 		"These kinds get the generation bump although another webhook sees it, and these webhooks never cause it to be withheld."},
 	{PlatformCRDs, "A cluster needs its CRDs before genstamp can run",
@@ -72,6 +72,6 @@ var Meanings = []Meaning{
 	{LeavesBehind, "Keeps old revisions",
 		"An owned object with this label does not count towards a release, nor does what it owns."},
 	{KeepsAnnotations, "Keeps annotations out of pod templates",
-		"With the project's default settings the stamp is harmless, so these kinds are stamped under `scope: known` too. " +
+		"With the project's default settings the stamp is harmless, so these kinds are stamped outside own groups too. " +
 			"Each is named, since a later version or another project may add a kind to the group."},
 }
