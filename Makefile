@@ -50,7 +50,7 @@ bench: tools .tools/opa/installed ## Measure the three programs beside their pee
 	go test -run='^$$' -bench='$(BENCH)' -benchtime=3x ./cmd/genstamp
 
 bench-node: node-tools ## Set the gate beside `helm --wait` and `kubectl rollout status` on a real node, as root.
-	cd test && go test -run='^$$' -bench=. -benchtime=1x -timeout=30m ./node/wait
+	cd test && go test -run='^$$' -bench=. -benchtime=1x -timeout=30m -p=1 ./node/wait ./node/ship
 
 # By default the fuzzer spends up to a minute shrinking each new input, and tries no others meanwhile.
 fuzz: ## Fuzz each target for FUZZTIME.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -40,6 +41,20 @@ func Load(path string, stdin io.Reader) (*File, error) {
 	}
 	text, err := io.ReadAll(decode(bytes.NewReader(raw)))
 	return &File{name, text, raw}, cmp.Or(readErr, err)
+}
+
+// FileOf returns a file that holds some UTF-8 text.
+func FileOf(name string, text []byte) *File { return &File{name, text, text} }
+
+// Plain returns the file in the one form that kubectl reads whole, and that can be joined to others: UTF-8, with LF.
+func (f *File) Plain() *File {
+	return FileOf(f.Path, []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(f.Text))))
+}
+
+// Read calls each for every object in the file.
+func (f *File) Read(each func(Object) error) error {
+	_, err := read(f.Documents(), each)
+	return err
 }
 
 // Documents splits the file's text.

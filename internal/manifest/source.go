@@ -19,14 +19,41 @@ import (
 
 // ReadSource takes what kubectl's -f takes. kubectl's own reader loses all but the first document of a file whose lines end in CR.
 func ReadSource(ctx context.Context, name string, recursive bool, stdin io.Reader, each func(Object) error) error {
-	if strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://") {
-		return readURL(ctx, name, each)
+	if isURL(name) {
+		return readURL(ctx, name, func(url string, body io.Reader) error {
+			_, err := read(Split(url, decode(body), math.MaxInt), each)
+			return err
+		})
 	}
 	files, err := filesOf(name, recursive)
 	for i := 0; err == nil && i < len(files); i++ {
 		_, err = ReadFile(files[i], stdin, each)
 	}
 	return err
+}
+
+// LoadSource is ReadSource for files that are to be edited.
+func LoadSource(ctx context.Context, name string, recursive bool, stdin io.Reader) (files []*File, err error) {
+	if isURL(name) {
+		err = readURL(ctx, name, func(url string, body io.Reader) error {
+			file, err := Load(Stdin, body)
+			if err == nil {
+				file.Path, files = url, []*File{file}
+			}
+			return err
+		})
+		return files, err
+	}
+	paths, err := filesOf(name, recursive)
+	files = make([]*File, len(paths))
+	for i := 0; err == nil && i < len(paths); i++ {
+		files[i], err = Load(paths[i], stdin)
+	}
+	return files, err
+}
+
+func isURL(name string) bool {
+	return strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://")
 }
 
 // filesOf expands a file, a folder or a pattern.
@@ -53,7 +80,7 @@ func filesOf(name string, recursive bool) (files []string, err error) {
 }
 
 // readURL tries three times, as kubectl does.
-func readURL(ctx context.Context, url string, each func(Object) error) error {
+func readURL(ctx context.Context, url string, take func(url string, body io.Reader) error) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return err
@@ -68,7 +95,6 @@ func readURL(ctx context.Context, url string, each func(Object) error) error {
 		if response.StatusCode != http.StatusOK {
 			return fmt.Errorf("%s: the server answered %s", request.URL.Redacted(), response.Status)
 		}
-		_, err = read(Split(request.URL.Redacted(), decode(response.Body), math.MaxInt), each)
-		return err
+		return take(request.URL.Redacted(), response.Body)
 	})
 }

@@ -19,8 +19,15 @@ type Running struct {
 // Background starts the CLI with the given standard input. It is killed when the test ends.
 func (b *Bed) Background(t testing.TB, stdin string, args ...string) *Running {
 	t.Helper()
-	r := &Running{t, b.Command(Binary("genstamp"), args...), filepath.Join(t.TempDir(), "output"), make(chan struct{})}
-	r.cmd.Stdin = strings.NewReader(stdin)
+	cmd := b.Command(Binary("genstamp"), args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	return InBackground(t, cmd)
+}
+
+// InBackground is Background for any command.
+func InBackground(t testing.TB, cmd *exec.Cmd) *Running {
+	t.Helper()
+	r := &Running{t, cmd, filepath.Join(t.TempDir(), "output"), make(chan struct{})}
 	Must(t, startLogged(r.cmd, r.output))
 	t.Cleanup(func() { _ = r.cmd.Process.Kill() })
 	go func() {

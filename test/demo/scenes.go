@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"strings"
 
 	"genstamp.io/genstamp/test/fixture"
@@ -16,24 +15,17 @@ var scenes = []struct {
 	title string
 	play  func(*story)
 }{
-	{"A release ships under one ID, and one operator misses it", func(s *story) {
-		s.say("The cluster runs genstamp, release-117 of a shop, and two operators that know nothing of genstamp.")
-		s.run(0, ship("release-118"))
-		s.await(func() error {
-			if status := s.shell("genstamp status release-118"); !strings.Contains(status.Stdout, "2 done, 1 behind") {
-				return errors.New(status.Stdout + status.Stderr)
-			}
-			return nil
-		})
+	{"One command ships a release, and says how it went", failTheGate},
+	{"One operator misses a release", func(s *story) {
+		s.expect(strings.Contains(s.run(1, ship("release-118")+" --timeout=5s"), "queue.example.com/mail"), "the gate to name the queue")
 		s.run(1, "genstamp status release-118")
 	}},
 	{"The cure: deploy that object again, unchanged", func(s *story) {
 		s.say("The queue's operator met an error and gave up. It reacts only to a new generation, so genstamp gives it one.")
 		s.run(0, "genstamp redeploy queue/mail --id retry-1 --wait")
 		s.run(0, "genstamp status release-118")
-		s.expect(strings.Count(s.run(0, "genstamp history queue/mail"), "\n") == 4, "three deployments")
+		s.expect(strings.Contains(s.run(0, "genstamp history queue/mail"), "release-118"), "the release in its history")
 	}},
-	{"A gate fails a broken release, and says why", failTheGate},
 	{"In an own group, a CRD that could not show such a miss is denied, with its fix", func(s *story) {
 		s.run(1, "kubectl apply -f examples/widget-crd.yaml")
 		s.run(0, "kubectl apply -f examples/widget-crd-fixed.yaml")

@@ -36,12 +36,11 @@ func (s *story) setUp() {
 		fixture.Run(s.ctx, s.bed, queues, reconcileQueue, predicate.GenerationChangedPredicate{}),
 		s.shell("kubectl create clusterrolebinding ci --clusterrole=cluster-admin --user=ci").Err(),
 	))
-	s.await(func() error { return s.shell(ship("release-117")).Err() })
-	s.await(func() error { return s.shell("genstamp status release-117").Err() })
+	s.await(func() error { return s.shell(ship("release-114")).Err() })
 }
 
 func ship(id string) string {
-	return fmt.Sprintf("genstamp tag --id %s --own-groups example.com < examples/shop.yaml | kubectl apply --as ci -f -", id)
+	return fmt.Sprintf("genstamp ship --id %s --as ci -f examples/shop.yaml", id)
 }
 
 // rulesHold asks the API server, which takes up the rules a moment after the pods have written them.
@@ -65,7 +64,7 @@ func reconcileDatabase(ctx context.Context, api client.Client, database *unstruc
 
 // reconcileQueue has a common bug: it meets a passing error, and does not try again.
 func reconcileQueue(ctx context.Context, api client.Client, queue *unstructured.Unstructured) error {
-	if queue.GetGeneration() == 2 {
+	if fixture.ID(queue) == "release-118" {
 		return reconcile.TerminalError(errors.New("the broker timed out"))
 	}
 	return fixture.ReportReady(ctx, api, queue)

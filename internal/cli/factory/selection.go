@@ -105,13 +105,12 @@ func typesAndNames(args []string, hasSelector bool) ([]string, error) {
 
 // Manifests reads -f without asking the cluster, which may not have its kinds yet. Objects are in namespace unless they name another.
 func (s *Selection) Manifests(cmd *cobra.Command, namespace string) (targets []release.Target, err error) {
-	read := make(chan error, 1) // Standard input takes no context.
-	var found []release.Target
-	go func() { read <- s.readManifests(cmd, namespace, func(t release.Target) { found = append(found, t) }) }()
-	select {
-	case <-cmd.Context().Done():
+	found, err := cli.Load(cmd.Context(), func() (found []release.Target, err error) {
+		err = s.readManifests(cmd, namespace, func(t release.Target) { found = append(found, t) })
+		return found, err
+	})
+	if cmd.Context().Err() != nil {
 		return nil, ErrInterrupted
-	case err = <-read:
 	}
 	if err == nil && len(found) == 0 {
 		err = fmt.Errorf("%w: the input holds none; if it comes from a pipe, see whether the command before has failed", ErrNothingSelected)
@@ -120,11 +119,28 @@ func (s *Selection) Manifests(cmd *cobra.Command, namespace string) (targets []r
 }
 
 func (s *Selection) readManifests(cmd *cobra.Command, namespace string, each func(release.Target)) error {
-	selector, err := labels.Parse(s.selector)
-	if err != nil {
-		return fmt.Errorf("-l: %w", err)
+	add, err := targetReader(namespace, s.selector, each)
+	for i := 0; err == nil && i < len(s.files); i++ {
+		err = manifest.ReadSource(cmd.Context(), s.files[i], s.recursive, cmd.InOrStdin(), add)
 	}
-	add := func(o manifest.Object) error {
+	return err
+}
+
+// TargetsOf is Manifests for files that have been loaded. They may hold no object.
+func TargetsOf(namespace, selector string, files ...*manifest.File) (targets []release.Target, err error) {
+	add, err := targetReader(namespace, selector, func(t release.Target) { targets = append(targets, t) })
+	for i := 0; err == nil && i < len(files); i++ {
+		err = files[i].Read(add)
+	}
+	return distinct(targets), err
+}
+
+func targetReader(namespace, labelSelector string, each func(release.Target)) (func(manifest.Object) error, error) {
+	selector, err := labels.Parse(labelSelector)
+	if err != nil {
+		return nil, fmt.Errorf("-l: %w", err)
+	}
+	return func(o manifest.Object) error {
 		d, err := object.Decode(o.JSON)
 		if err != nil || !selector.Matches(labels.Set(d.Metadata.Labels)) {
 			return err
@@ -136,16 +152,7 @@ func (s *Selection) readManifests(cmd *cobra.Command, namespace string, each fun
 		}
 		each(target)
 		return nil
-	}
-	for _, name := range s.files {
-		_, err := cli.Load(cmd.Context(), func() (struct{}, error) {
-			return struct{}{}, manifest.ReadSource(cmd.Context(), name, s.recursive, cmd.InOrStdin(), add)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	}, nil
 }
 
 // distinct keeps one target for each object. Of two manifests the last counts, as it would in an apply.

@@ -14,6 +14,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/doctor"
 	"genstamp.io/genstamp/internal/cli/history"
 	"genstamp.io/genstamp/internal/cli/redeploy"
+	"genstamp.io/genstamp/internal/cli/ship"
 	"genstamp.io/genstamp/internal/cli/status"
 	"genstamp.io/genstamp/internal/cli/tag"
 	"genstamp.io/genstamp/internal/cli/verify"
@@ -50,10 +51,11 @@ func Command(program string) *cobra.Command {
 	addConnectionFlags(root, globals.Kube)
 	root.PersistentFlags().StringVar(&globals.ConfigPath, "config", "", "genstamp's configuration file; without it, a command that reads a cluster takes the installed one, and otherwise the defaults hold")
 
-	addGroup(root, "Ship and gate a release", wait.Command(globals), redeploy.Command(globals), status.Command(globals), history.Command(globals), tag.Command(globals))
+	addGroup(root, "Ship and gate a release", ship.Command(globals), wait.Command(globals),
+		redeploy.Command(globals), status.Command(globals), history.Command(globals), tag.Command(globals))
 	addGroup(root, "Check CRDs and controllers", append(check.Commands(globals), verify.Command(globals))...)
 	addGroup(root, "Look after a cluster", audit.Command(globals), doctor.Command(globals))
-	root.AddCommand(versionCommand())
+	root.AddCommand(versionCommand(), ship.PostRenderCommand())
 	return root
 }
 

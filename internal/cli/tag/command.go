@@ -18,14 +18,9 @@ import (
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-type options struct {
-	id        string
-	ownGroups factory.OwnGroups
-}
-
 // Command returns `genstamp tag`.
 func Command(globals *cli.Globals) *cobra.Command {
-	var o options
+	var ownGroups factory.OwnGroups
 	cmd := &cobra.Command{
 		Use:   "tag [--id ID] [--own-groups GROUPS]",
 		Short: "Give the objects of a manifest one release ID",
@@ -44,29 +39,38 @@ Exit codes: 0 done; 2 the input could not be read, or the own groups are not kno
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd, globals, o) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd, globals, ownGroups) },
 	}
-	cmd.Flags().StringVar(&o.id, "id", "", "the release's `ID`; without it $TRACEPARENT, or else a new one, which is printed to standard error")
-	o.ownGroups.AddFlag(cmd.Flags(), "without it, the ownGroups of --config or of the cluster")
+	cmd.Flags().String("id", "", "the release's `ID`; without it $TRACEPARENT, or else a new one, which is printed to standard error")
+	ownGroups.AddFlag(cmd.Flags(), "without it, the ownGroups of --config or of the cluster")
 	return cmd
 }
 
-func run(cmd *cobra.Command, globals *cli.Globals, o options) error {
-	origin, id := "--id", o.id
+// ID returns that of the command's --id, or else of TRACEPARENT, or else the fresh one.
+func ID(cmd *cobra.Command, fresh string) (string, error) {
+	origin, id := "--id", cmd.Flag("id").Value.String()
 	if !cmd.Flags().Changed("id") { // An empty --id is a pipeline's unset variable, and is refused below.
-		origin, id = "TRACEPARENT", cmp.Or(os.Getenv("TRACEPARENT"), uuid.NewString())
+		origin, id = "TRACEPARENT", cmp.Or(os.Getenv("TRACEPARENT"), fresh)
 	}
 	if !stamp.UsableID(id) {
-		return fmt.Errorf("%s: an ID is 1 to %d printable ASCII characters, and %.140q is not", origin, stamp.MaxIDLength, id)
+		return "", fmt.Errorf("%s: an ID is 1 to %d printable ASCII characters, and %.140q is not", origin, stamp.MaxIDLength, id)
 	}
-	result, err := tagInput(cmd, globals, o.ownGroups, id)
+	return id, nil
+}
+
+func run(cmd *cobra.Command, globals *cli.Globals, ownGroups factory.OwnGroups) error {
+	id, err := ID(cmd, uuid.NewString())
+	if err != nil {
+		return err
+	}
+	result, err := tagInput(cmd, globals, ownGroups, id)
 	if err := cmp.Or(err, context.Cause(cmd.Context())); err != nil { // An interrupt may have cut the input short.
 		return err
 	}
 	for _, resource := range result.LeftOut {
 		fmt.Fprintf(cmd.ErrOrStderr(), "genstamp: %s is not stamped, so it is not tagged\n", safetext.Line(resource))
 	}
-	if origin != "--id" {
+	if !cmd.Flags().Changed("id") {
 		fmt.Fprintln(cmd.ErrOrStderr(), "genstamp: the deployment ID is", safetext.Line(id))
 	}
 	_, err = cmd.OutOrStdout().Write(result.Output)

@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -27,7 +28,7 @@ func (p *printer) writeGitHub(report release.Report, elapsed time.Duration) erro
 			details = append(details, "unverified: "+text)
 		}
 	}
-	if why := report.Reason.String(); why != "" {
+	if why := cmp.Or(p.failure, report.Reason.String()); why != "" {
 		fmt.Fprint(p.Out, output.Annotation("error", "title=genstamp", why))
 		details = append(details, why)
 	}

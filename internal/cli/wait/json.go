@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"strings"
 
 	"genstamp.io/genstamp/internal/cli/output"
@@ -23,7 +24,7 @@ type jsonObject struct {
 }
 
 func (p *printer) writeJSON(report release.Report) error {
-	document := jsonReport{Cause: report.Cause()}
+	document := jsonReport{Objects: []jsonObject{}, Cause: cmp.Or(report.Cause(), p.failure)}
 	for _, root := range report.Roots {
 		var o object.Object
 		if root.Snapshot != nil {

@@ -24,6 +24,7 @@ type printer struct {
 	told     map[string]bool
 	live     bool
 	block    string // as it is on the screen
+	failure  string // of the program that should have applied the release
 }
 
 func newPrinter(options Options, words words) *printer {
@@ -45,13 +46,18 @@ func (p *printer) progress(report release.Report, elapsed time.Duration) {
 		p.redraw(waiting, len(report.Roots)-len(report.With(release.Skipped)), elapsed)
 		return
 	}
-	for _, root := range waiting { // A crash loop goes round and round, so nothing is said twice.
+	p.tellNews(waiting)
+}
+
+// tellNews says nothing twice, as a crash loop goes round and round.
+func (p *printer) tellNews(waiting []*release.Result) {
+	for _, root := range waiting {
 		isNewCause := isWorthTelling(root.Cause) && p.isNews(gist(root.Cause))
 		if isNewReason := p.isNews(describe(root)); isNewReason || isNewCause {
-			p.line(p.Log, "waiting for "+describe(root))
+			p.line(p.Log, p.wrapped("waiting for "+describe(root)))
 		}
 		if isNewCause {
-			fmt.Fprint(p.Log, output.Cause("  ", root.Cause.String()))
+			fmt.Fprint(p.Log, p.wrapped(output.Cause("  ", root.Cause.String())))
 			if words := p.words(root.Cause); p.isNews(root.Cause.Of.String() + strings.Join(words, "")) {
 				p.lines("    ", words)
 			}
@@ -102,6 +108,9 @@ func (p *printer) line(w io.Writer, text string) {
 	p.erase()
 	fmt.Fprintln(w, text)
 }
+
+// wrapped breaks a text between words for a terminal. A log keeps whole lines, which can be searched.
+func (p *printer) wrapped(text string) string { return output.Wrap(text, output.Width(p.Log)) }
 
 // lines takes texts that are not safe yet.
 func (p *printer) lines(indent string, texts []string) {

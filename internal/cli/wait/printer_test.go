@@ -54,7 +54,7 @@ func TestATerminalGetsABlockThatIsRedrawn(t *testing.T) {
 func TestALogGetsEachCauseOnceAndNoWordsOfTheContainer(t *testing.T) {
 	var log strings.Builder
 	options := Options{Out: &log, Log: &log}
-	p := newPrinter(options, newWords(t.Context(), nil, options))
+	p := newPrinter(options, newWords(nil, options))
 	p.progress(judged(t, crashing), 0)
 	p.progress(judged(t, crashing), time.Second)
 	got := log.String()

@@ -24,7 +24,11 @@ func (p *printer) conclude(report release.Report, elapsed time.Duration, interru
 	p.lines("", report.Notes)
 	p.list("unverified", report.With(release.Unverified))
 
-	verdict := p.tellVerdict(report, elapsed, interrupted)
+	return p.writeFormat(report, elapsed, p.tellVerdict(report, elapsed, interrupted))
+}
+
+// writeFormat adds what -o asks for, and returns the command's error.
+func (p *printer) writeFormat(report release.Report, elapsed time.Duration, verdict error) error {
 	switch p.Format {
 	case JSON:
 		return cmp.Or(p.writeJSON(report), verdict)
@@ -67,11 +71,14 @@ func (p *printer) list(heading string, roots []*release.Result) {
 		if i == 0 {
 			p.line(p.Log, heading+":")
 		}
-		p.line(p.Log, "  "+describe(root))
+		p.line(p.Log, p.wrapped("  "+describe(root)))
 		if cause := root.Cause.String(); root.Cause.IsNews && cause != lastCause { // One applier may hold up many objects.
 			lastCause = cause
-			fmt.Fprint(p.Log, output.Cause("    ", cause))
+			fmt.Fprint(p.Log, p.wrapped(output.Cause("    ", cause)))
 			p.lines("      ", p.words(root.Cause))
+			if p.PodsMayGo && root.Cause.Run.Container != "" && !p.showsWords() {
+				p.line(p.Log, "      if that pod is gone, run again with --logs to see its last lines here")
+			}
 		}
 		p.lines("    ", root.Advice())
 	}
@@ -98,7 +105,8 @@ func summary(report release.Report, elapsed time.Duration) string {
 	if !report.Outcome.Passes() {
 		how = "did not pass in"
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s %s %s: %s", safetext.Line(id), how, elapsed.Round(time.Second), strings.Join(parts, ", ")))
+	line := fmt.Sprintf("%s %s %s: %s", safetext.Line(id), how, elapsed.Round(time.Second), strings.Join(parts, ", "))
+	return strings.TrimPrefix(strings.TrimSuffix(line, ": "), " ")
 }
 
 // outcomeName is interface, in the JSON.

@@ -27,6 +27,8 @@ type Options struct {
 	Logs    bool      // a container's own words were asked for
 	Out     io.Writer // a line for each object that is done, or the JSON
 	Log     io.Writer // why the others are not
+	// PodsMayGo says that a rollback may remove a failed pod before anyone can read its log.
+	PodsMayGo bool
 
 	gaps release.Gaps // of the search that found the targets
 }
@@ -41,26 +43,48 @@ func (o Options) withDeadline(ctx context.Context) (context.Context, context.Can
 
 // Wait returns once every target has reached the goal. A bad release, of which it has told, is cli.ErrFindings.
 func Wait(ctx context.Context, client *kube.Client, targets []release.Target, options Options) error {
+	return NewGate(client, options).wait(ctx, targets)
+}
+
+// Gate is one wait. Its methods are for one goroutine at a time, and the last to be called is Wait or Fail.
+type Gate struct {
+	client  *kube.Client
+	printer *printer
+	options Options
+	began   time.Time
+
+	memory, hookMemory release.Memory
+	trouble            map[release.Identity]*release.Result // the most telling that Follow has seen of each object
+}
+
+// NewGate returns one that has seen nothing.
+func NewGate(client *kube.Client, options Options) *Gate {
+	return &Gate{
+		client: client, options: options, began: options.Started, printer: newPrinter(options, newWords(client, options)),
+		trouble: map[release.Identity]*release.Result{},
+	}
+}
+
+func (g *Gate) wait(ctx context.Context, targets []release.Target) error {
+	client, options, p := g.client, g.options, g.printer
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	inTime, cancel := options.withDeadline(ctx)
 	defer cancel()
 	goal := options.withSkippedKinds(inTime, client)
 	reader := survey.NewReader(ctx, client, survey.Options{Config: options.Config.Config, Goal: goal, Follow: options.Timeout > 0})
-	p := newPrinter(options, newWords(ctx, client, options))
 
 	var report release.Report
-	var memory release.Memory
 	look := func(ctx context.Context) (isOver bool) {
 		forest := reader.Read(ctx, targets)
-		report, memory = release.Judge(forest, goal, memory, client.Now())
+		report, g.memory = release.Judge(forest, goal, g.memory, client.Now())
 		return !report.Outcome.IsWaiting() || time.Since(options.Started) >= options.Timeout
 	}
 	began := time.Now()
 	isOver := look(inTime)
 	timeForLists := 2 * (survey.Patience + time.Since(began))
 	for !isOver && ctx.Err() == nil {
-		p.progress(report, time.Since(options.Started))
+		p.progress(report, time.Since(g.began))
 		reader.Await(inTime, tick)
 		// A watch can stall without a sign, so no verdict rests on one.
 		if isOver = look(inTime); isOver && ctx.Err() == nil {
@@ -70,7 +94,7 @@ func Wait(ctx context.Context, client *kube.Client, targets []release.Target, op
 			cancel()
 		}
 	}
-	return p.conclude(report, time.Since(options.Started), ctx.Err() != nil)
+	return p.conclude(report, time.Since(g.began), ctx.Err() != nil)
 }
 
 // withSkippedKinds returns the goal, in which each --skip has the kinds that the cluster knows by its name.

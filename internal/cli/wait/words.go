@@ -10,6 +10,7 @@ import (
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
+	"genstamp.io/genstamp/internal/core/workload"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/kube/survey"
 )
@@ -23,20 +24,25 @@ const (
 // words returns a failed container's own words, or else the command that shows them. None is safe to print as it is.
 type words func(release.Cause) []string
 
-// newWords shows them only to someone at a terminal, or who asked: they may hold passwords, and CI logs are widely read.
-func newWords(ctx context.Context, client *kube.Client, options Options) words {
-	if !options.Logs && (!output.IsTerminal(options.Log) || os.Getenv("CI") != "") {
+// showsWords is true only for someone at a terminal, or who asked: they may hold passwords, and CI logs are widely read.
+func (o Options) showsWords() bool {
+	return o.Logs || output.IsTerminal(o.Log) && os.Getenv("CI") == ""
+}
+
+func newWords(client *kube.Client, options Options) words {
+	if !options.showsWords() {
 		return logsCommand
 	}
 	type container struct {
-		pod  object.Key
-		name string
+		pod       object.Key
+		name      string
+		isRunning bool // so its log may grow
 	}
 	logs := map[container][]string{}
 	return func(c release.Cause) []string {
-		run, key := c.Run, container{c.Of.Key, c.Run.Container}
-		if run.Container != "" && logs[key] == nil && len(logs) < maxLogs {
-			ctx, cancel := context.WithTimeout(ctx, survey.Patience)
+		run, key := c.Run, container{c.Of.Key, c.Run.Container, c.Depth == workload.Starting}
+		if run.Container != "" && (logs[key] == nil || key.isRunning) && len(logs) < maxLogs {
+			ctx, cancel := context.WithTimeout(context.Background(), survey.Patience)
 			defer cancel()
 			log, err := client.Log(ctx, c.Of, run.Container, run.Previous, lastLines)
 			logs[key] = quote(log, run.Message)

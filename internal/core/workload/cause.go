@@ -28,7 +28,7 @@ type Cause struct {
 	Depth Depth
 	Text  string
 	For   time.Duration // how long that has lasted, where it matters. It is apart so that Text does not change each second
-	Run   FailedRun     // the zero value unless a container has ended
+	Run   FailedRun     // the zero value unless a container has ended, or should have
 }
 
 // Describe returns the text with its time.
@@ -39,7 +39,7 @@ func (c Cause) Describe() string {
 	return c.Text + " for " + duration.HumanDuration(c.For)
 }
 
-// FailedRun names a run whose log may say why it ended.
+// FailedRun names a run whose log may say why it ended, or why it does not.
 type FailedRun struct {
 	Container string
 	Previous  bool // the container has been started again since, or waits for that
@@ -140,10 +140,13 @@ func (c container) cause(events []Event, mayFinish bool, now time.Time) Cause {
 		return Cause{Depth: Stuck, Text: name + "is in " + join(c.waiting.Reason, c.waiting.Message)}
 	case c.endedRecently(now):
 		return c.endOf(c.previous, name+"was restarted; its last run ", events)
-	case c.ready, c.started.IsZero():
+	case c.started.IsZero():
 		return Cause{}
-	case c.role == initContainer:
-		return Cause{Depth: Starting, Text: name + "has not finished, and has been running", For: now.Sub(c.started)}
+	case c.role == initContainer, c.role == mainContainer && mayFinish && c.ready: // Only its log can say what it waits for.
+		text := name + "has not finished, and has been running"
+		return Cause{Depth: Starting, Text: text, For: now.Sub(c.started), Run: FailedRun{Container: c.name}}
+	case c.ready:
+		return Cause{}
 	}
 	return Cause{Depth: Starting, Text: name + "is not ready, and has been running", For: now.Sub(c.started)}
 }

@@ -49,6 +49,8 @@ func TestWhyAPodIsNotReady(t *testing.T) {
 		`containerStatuses: [{name: a, ready: true, ` + crashed + `}, {name: app, ` + running + `}]`:  "container app is not ready, and has been running for 45s",
 		`initContainerStatuses: [{name: a, state: {terminated: {exitCode: 0}}}, {name: b, ` + running + `}],
 			containerStatuses: [{name: app, state: {waiting: {reason: PodInitializing}}}]`: "init container b has not finished, and has been running for 45s",
+		`conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: app, ready: true, ` + running + `}]`: "container app " +
+			"has not finished, and has been running for 45s",
 		`initContainerStatuses: [{name: b, state: {terminated: {exitCode: 2, message: s3cret}}}]`: "init container b exited with code 2",
 		`containerStatuses: [{name: app, state: {terminated: {exitCode: 128, reason: StartError, message: no such file}}}]`: "container app " +
 			"exited with code 128 (StartError): no such file",
