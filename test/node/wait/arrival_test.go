@@ -96,6 +96,7 @@ var arrivals = []release{
 		manifest:  web(pod{}) + configMap("trust", "bundle: placeholder, format: pem, owner: shop"),
 		afterward: `kubectl patch configmap/trust --field-manager=injector --patch='{"data": {"bundle": "real"}}'`,
 	},
+	{name: "a ConfigMap key with no value", manifest: web(pod{}) + configMap("flags", "unset: null, empty: ''")},
 	{
 		name:     "a Secret that is written as text",
 		manifest: web(pod{}) + object("v1", "Secret", "login", "stringData: {user: shop}"),

@@ -43,7 +43,7 @@ var earlyEnds = []release{
 
 	{
 		name:     "not failing fast on two crashes",
-		manifest: web(pod{app: afterCrashes(2, "exit 1"), more: countsRuns}), flags: "--fail-fast", restarts: true,
+		manifest: web(pod{app: afterCrashes(2, "exit 1"), more: countsRuns}), flags: "--fail-fast", isSlower: true,
 	},
 	{
 		name:     "not failing fast while a node is added",

@@ -68,7 +68,7 @@ func BenchmarkGateBesidePeers(b *testing.B) {
 	var longestLag time.Duration
 	for i, r := range plain {
 		helm, gate := findings[i][byHelm], findings[i][byGenstamp]
-		if r.want == passes && !r.restarts && helm.exitCode == 0 {
+		if r.want == passes && !r.isSlower && helm.exitCode == 0 {
 			longestLag = max(longestLag, gate.took-helm.took-minUptime)
 		}
 	}

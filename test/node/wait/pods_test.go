@@ -100,11 +100,11 @@ var uptimes = []release{
 	},
 	{
 		name:     "a sidecar that crashes twice, and recovers",
-		manifest: web(pod{beside: new(afterCrashes(2, "exit 1")), more: countsRuns}), restarts: true,
+		manifest: web(pod{beside: new(afterCrashes(2, "exit 1")), more: countsRuns}), isSlower: true,
 	},
 	{
 		name:     "one crash after a while, and none since",
-		manifest: web(pod{app: afterCrashes(1, "sleep 12; exit 1"), more: countsRuns}), restarts: true,
+		manifest: web(pod{app: afterCrashes(1, "sleep 12; exit 1"), more: countsRuns}), isSlower: true,
 	},
 	{
 		name: "a liveness probe that fails only during the start",
@@ -115,7 +115,7 @@ var uptimes = []release{
 	},
 	{
 		name:     "a StatefulSet that outlasts its minReadySeconds",
-		manifest: statefulSet("db", pod{}, "minReadySeconds: 30"),
+		manifest: statefulSet("db", pod{}, "minReadySeconds: 30"), isSlower: true,
 	},
 	{
 		name:    "an old pod that drains for an hour",
@@ -137,7 +137,8 @@ var uptimes = []release{
 	{
 		name:    "a Pod that is given another name of its image",
 		earlier: barePod("tool", pod{}), prepare: toolIsReady,
-		manifest: barePod("tool", ofImage(node.NextImage)), restarts: true,
+		manifest: barePod("tool", ofImage(node.NextImage)), isSlower: true,
+		omits: "stopped lately",
 	},
 }
 
@@ -172,11 +173,13 @@ var oldFailures = []release{
 		name:    "an image that cures a missed deadline",
 		earlier: web(ofImage(node.MissingImage), "progressDeadlineSeconds: 5"), prepare: deadlineMissed,
 		manifest: web(probed("sleep 10; " + serve)), flags: "--fail-fast",
+		omits: cannotPull,
 	},
 	{
 		name:    "the cure for a crash loop",
 		earlier: web(probed("exit 1")), prepare: until(`kubectl get pods | grep " [3-9] ("`),
 		manifest: web(probed("sleep 10; " + serve)), flags: "--fail-fast",
+		omits: "exited with",
 	},
 	{
 		name:    "a pod that was evicted before the release",
@@ -208,7 +211,7 @@ var jobs = []release{
 		manifest: job("setup", pod{
 			app: afterCrashes(1, "exit 1; else exit 0"), more: "restartPolicy: OnFailure, " + countsRuns,
 		}),
-		flags: "--fail-fast", restarts: true,
+		flags: "--fail-fast", isSlower: true,
 	},
 	{
 		name:     "a Job that succeeded, and is gone",

@@ -34,7 +34,7 @@ type release struct {
 
 	want        verdict
 	says, omits string // regular expressions
-	restarts    bool   // it is healthy, though a container restarts
+	isSlower    bool   // it may pass later than --min-uptime: a container restarts, or the workload asks for longer
 }
 
 type verdict int
