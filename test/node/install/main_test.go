@@ -44,7 +44,7 @@ func install(term *node.Terminal, version, moreFlags string) {
 // awaitStamping waits until the webhook has taken up the Widgets' API group.
 func awaitStamping(t *testing.T) {
 	t.Helper()
-	bed.Must(t, f.AwaitWebhook(node.Cluster, widgets.Object("probe", 1)))
+	bed.Must(t, f.AwaitStamp(node.Cluster, widgets.Object("probe", 1)))
 }
 
 // awaitPods waits until the webhook's two pods run this version, and no other is left.
