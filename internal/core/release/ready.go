@@ -50,7 +50,7 @@ func (s *subject) readiness() answer {
 		return is(NotReady, because(isNotReady, v.Message).and(because(verbatim, v.String())))
 	case outcome == NotReady:
 		return is(NotReady, because(isNotReady, v.Message))
-	case outcome == Done && s.pod() != nil && s.pod().MayRunOldImage(s.now):
+	case outcome == Done && s.pod() != nil && s.pod().MayRunOldImage(s.Events, s.now):
 		return s.needsTime(because(awaitsRestart))
 	case outcome == Done:
 		return is(Done, because(isReadyNow, v.Message))

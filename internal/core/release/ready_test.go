@@ -81,6 +81,7 @@ func TestAPodWhoseImageWasEdited(t *testing.T) {
 	check(t, map[string]situation{
 		"the old container runs": {looks: once(old), want: NotReady, why: "no container has started since"},
 		"it has started again":   {looks: once(edited(runningFor(0, "restartCount: 1")).after(MinUptime)), want: Done},
+		"the status lags":        {looks: once(old.told(warning("Killing", "definition changed", 0)).after(time.Minute)), want: NotReady},
 		"its stop was no crash": {
 			looks: once(edited(runningFor(-2*second, lastRun(1, minute, -second))).after(MinUptime + 2*second)), want: Done,
 		},

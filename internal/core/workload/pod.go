@@ -210,7 +210,7 @@ func (p *Pod) NeedsEvents() []string {
 	case p.IsOver():
 	case !p.Ready:
 		return []string{Warnings}
-	case slices.ContainsFunc(p.containers, func(c container) bool { return c.probeEvery > 0 }):
+	case !p.edited.IsZero(), slices.ContainsFunc(p.containers, func(c container) bool { return c.probeEvery > 0 }):
 		return []string{Warnings, Killings}
 	}
 	return nil

@@ -63,12 +63,15 @@ func (p *Pod) FailingProbe(events []Event, now time.Time) string {
 }
 
 // MayRunOldImage reports a pod whose spec was written while its containers ran, and none of which has started since.
-// Image names cannot tell, as a runtime reports any alias. Once the grace period is over, the write was about something else.
-func (p *Pod) MayRunOldImage(now time.Time) bool {
+// Image names cannot tell, as a runtime reports any alias. If the grace period passes and the kubelet has stopped none,
+// the write was about something else.
+func (p *Pod) MayRunOldImage(events []Event, now time.Time) bool {
 	startedSince := func(c container) bool {
 		return c.started.After(p.edited) || c.started.Equal(p.edited) && c.restarts > 0
 	}
-	return !p.IsOver() && !slices.ContainsFunc(p.containers, startedSince) && now.Before(p.stopsBy())
+	isStopped := func(c container) bool { return !c.started.IsZero() && c.isBeingKilled(events) }
+	mayBeStopped := now.Before(p.stopsBy()) && !slices.ContainsFunc(p.containers, startedSince)
+	return !p.IsOver() && !p.edited.IsZero() && (mayBeStopped || slices.ContainsFunc(p.containers, isStopped))
 }
 
 // KeepsCrashing reports a container that has crashed three times, the last of them after the given time.

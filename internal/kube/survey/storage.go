@@ -26,7 +26,7 @@ func (r *Reader) bindsLate(ctx context.Context, name string) bool {
 		var err error
 		class, err = kube.Get(ctx, r.client, object.Ref{Kind: storageClasses, Key: object.Key{Name: name}}, kube.Decode[storageClass])
 		if err != nil && !apierrors.IsForbidden(err) { // The release itself may bring it.
-			class.retryAt = time.Now().Add(retryAfter)
+			class.retryAt = time.Now().Add(Patience)
 		}
 		r.classes[name] = class
 	}
