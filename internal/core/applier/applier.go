@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/object"
@@ -20,9 +21,6 @@ type Status struct {
 
 	Present Attempt   // the revision that it is at, or is working on
 	Past    []Attempt // those before it that it remembers, newest first
-	// Sources has the present revision of each place that it reads, under a name that is the same for all
-	// appliers that read there. A HelmRelease has none, as its revisions are chart versions and not commits.
-	Sources map[string]string
 
 	// RepeatsSpec says that the status is about the present spec, as it holds a copy of it, although it names no generation.
 	RepeatsSpec bool
@@ -35,6 +33,15 @@ type Status struct {
 	ChecksHealth bool
 
 	mayOmit []string
+	// sources has the present revision of each. A HelmRelease has none, as its revisions are not commits.
+	sources map[branch]string
+	// Of an Application: when it last asked for the newest revisions, and a time by which it had the present ones.
+	asked, since time.Time
+
+	// A Log sets these.
+
+	recalled        []Attempt // those of its past that ended before the wait
+	nothingIsComing bool      // its sources have had the time to bring one of those again
 }
 
 // MayOmit reports whether the applier can be told never to create an object of this kind, and lists it all the same.

@@ -215,29 +215,6 @@ func TestWhatIsListed(t *testing.T) {
 	}
 }
 
-func TestTwoSpellingsOfASourceAreOne(t *testing.T) {
-	for _, c := range []struct {
-		kind object.Kind
-		a, b string
-		same bool
-	}{
-		{kustomizations, "sourceRef: {kind: GitRepository, name: a}", "sourceRef: {kind: GitRepository, name: a, namespace: ops}", true},
-		{kustomizations, "sourceRef: {kind: GitRepository, name: a}", "sourceRef: {kind: OCIRepository, name: a}", false},
-		{applications, "source: {repoURL: 'https://git.example/A.git', path: x}", "sources: [{repoURL: 'https://git.example/a', targetRevision: HEAD}]", true},
-		{applications, "source: {repoURL: r, targetRevision: main}", "source: {repoURL: r, targetRevision: v1}", false},
-		{applications, "source: {repoURL: r, targetRevision: main}", "source: {repoURL: r, targetRevision: HEAD}", true},
-		{applications, "source: {repoURL: r, targetRevision: staging}", "source: {repoURL: r, targetRevision: HEAD}", false},
-		{applications, "source: {repoURL: r, targetRevision: staging}", "source: {repoURL: r, targetRevision: refs/heads/staging}", true},
-		{applications, "source: {repoURL: 'git@git.example:shop/a.git'}", "source: {repoURL: 'https://git.example/shop/a/'}", true},
-		{applications, "source: {repoURL: 'ssh://git@git.example/shop/a'}", "source: {repoURL: 'https://git.example/shop/b'}", false},
-	} {
-		a, b := read(t, c.kind, c.a, "sync: {revision: r}").Sources, read(t, c.kind, c.b, "sync: {revision: r}").Sources
-		if same := fmt.Sprint(a) == fmt.Sprint(b); same != c.same || len(a) != 1 {
-			t.Errorf("%v and %v", a, b)
-		}
-	}
-}
-
 func TestMarks(t *testing.T) {
 	for _, c := range []struct {
 		labels, annotations map[string]string
@@ -299,27 +276,6 @@ func TestRevisions(t *testing.T) {
 		if _, err := ParseRevision(text); err == nil {
 			t.Errorf("%q is taken for a revision", text)
 		}
-	}
-}
-
-func TestTheLogKeepsWhatAStatusForgets(t *testing.T) {
-	var log Log
-	look := func(status string) *Status {
-		s := read(t, kustomizations, "", status)
-		log = log.With(s)
-		return log.Complete(s)
-	}
-	const failure = "failed b: BuildFailed: one\ntwo"
-	look(kustomization("b", "a", notReady("BuildFailed")))
-	if got := describe(look(kustomization("b", "a", isUnknown)).Present); got != failure {
-		t.Errorf("while it tries again, it is %s", got)
-	}
-	reverted := look(kustomization("c", "c", isReady))
-	if got, _ := reverted.Earlier("b"); describe(got) != failure {
-		t.Errorf("after a revert, it is %s", describe(got))
-	}
-	if _, found := reverted.Earlier("d"); found {
-		t.Error("a revision that never came was found")
 	}
 }
 

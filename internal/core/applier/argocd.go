@@ -70,6 +70,7 @@ type applicationStatus struct {
 	Health struct {
 		Status string `json:"status"`
 	} `json:"health"`
+	ReconciledAt   object.Time     `json:"reconciledAt"`
 	Resources      []argoResource  `json:"resources"`
 	Conditions     []condition     `json:"conditions"`
 	OperationState argoOperation   `json:"operationState"`
@@ -89,7 +90,7 @@ func readApplication(d *object.Document) *Status {
 
 	compared := compareWithSpec(d)
 	a.syncedOtherSources = compareSources(d.Spec, at(d, "status.operationState.syncResult")) == anOlderOne
-	s := &Status{Sources: map[string]string{}, RepeatsSpec: compared == theSame}
+	s := &Status{sources: map[branch]string{}, RepeatsSpec: compared == theSame}
 	s.Suspended, _ = strconv.ParseBool(d.Metadata.Annotations[skipReconcileKey])
 	switch {
 	case !spec.isLocal():
@@ -108,8 +109,12 @@ func readApplication(d *object.Document) *Status {
 	revisions := a.Sync.all()
 	for i, source := range spec.all() {
 		if i < len(revisions) {
-			s.Sources[source.name()] = revisions[i]
+			s.sources[source.branch()] = revisions[i]
 		}
+	}
+	s.asked, s.since = a.ReconciledAt.Time, a.ReconciledAt.Time
+	if o := a.OperationState; slices.Equal(o.attempt().Revisions, revisions) && !o.StartedAt.IsZero() {
+		s.since = earliest(s.since, o.StartedAt.Time)
 	}
 	stage, message := a.stage(spec, compared, isSyncRequested(d))
 	s.Present = attemptAt(stage, message, revisions...)

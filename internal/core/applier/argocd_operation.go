@@ -1,12 +1,17 @@
 package applier
 
-import "strings"
+import (
+	"strings"
+
+	"genstamp.io/genstamp/internal/core/object"
+)
 
 // argoOperation is an Application's last sync, or the one that runs.
 type argoOperation struct {
-	Phase      string `json:"phase"`
-	Message    string `json:"message"`
-	RetryCount int    `json:"retryCount"`
+	Phase      string      `json:"phase"`
+	Message    string      `json:"message"`
+	RetryCount int         `json:"retryCount"`
+	StartedAt  object.Time `json:"startedAt"`
 	Operation  struct {
 		Sync struct {
 			argoRevisions

@@ -1,9 +1,11 @@
 package applier
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 type argoSource struct {
@@ -16,17 +18,10 @@ type argoSource struct {
 // urlSpelling is all in which git@host:repo.git and https://host/repo differ, but for the colon.
 var urlSpelling = regexp.MustCompile(`^([a-z+]+://)?([^/@]+@)?|(\.git)?/?$`)
 
-// defaultBranch holds the names that HEAD is taken to stand for, as no status says which branch that is.
-var defaultBranch = []string{"", "HEAD", "main", "master"}
-
-// name is the same for two paths of one branch, however the repository and the branch are spelled.
-func (s argoSource) name() string {
+// branch is the same for two paths of one branch, however the repository and the branch are spelled.
+func (s argoSource) branch() branch {
 	repository := strings.Replace(urlSpelling.ReplaceAllString(strings.ToLower(s.RepoURL), ""), ":", "/", 1)
-	branch := strings.TrimPrefix(s.TargetRevision, "refs/heads/")
-	if slices.Contains(defaultBranch, branch) {
-		branch = "HEAD"
-	}
-	return repository + " " + s.Chart + "@" + branch
+	return branch{repository + " " + s.Chart, cmp.Or(strings.TrimPrefix(s.TargetRevision, "refs/heads/"), head)}
 }
 
 // argoSources has one field for a single source, and another for several.
@@ -40,4 +35,30 @@ func (s argoSources) all() []argoSource {
 		return s.Sources
 	}
 	return []argoSource{s.Source}
+}
+
+// argoGenerator is one of an ApplicationSet's.
+type argoGenerator struct {
+	Git *struct {
+		RepoURL  string `json:"repoURL"`
+		Revision string `json:"revision"`
+		Seconds  int64  `json:"requeueAfterSeconds"`
+	} `json:"git"`
+	Matrix struct {
+		Generators []argoGenerator `json:"generators"`
+	} `json:"matrix"`
+	Merge struct {
+		Generators []argoGenerator `json:"generators"`
+	} `json:"merge"`
+}
+
+func pollsOf(generators []argoGenerator, defaultInterval time.Duration) (polls []poll) {
+	for _, g := range generators {
+		if g.Git != nil {
+			source := argoSource{RepoURL: g.Git.RepoURL, TargetRevision: g.Git.Revision}
+			polls = append(polls, poll{source.branch(), cmp.Or(time.Duration(g.Git.Seconds)*time.Second, defaultInterval)})
+		}
+		polls = append(polls, pollsOf(slices.Concat(g.Matrix.Generators, g.Merge.Generators), defaultInterval)...)
+	}
+	return polls
 }

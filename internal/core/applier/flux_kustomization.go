@@ -44,7 +44,8 @@ func readKustomization(d *object.Document) *Status {
 	s.Blocked = k.obstacle(stage)
 	s.ChecksHealth = k.condition("Ready").Reason == "HealthCheckFailed" || strings.HasPrefix(k.condition("Reconciling").Message, "Running health checks")
 	source := spec.SourceRef
-	s.Sources = map[string]string{source.Kind + "/" + cmp.Or(source.Namespace, d.Metadata.Namespace) + "/" + source.Name: revision}
+	repository := source.Kind + "/" + cmp.Or(source.Namespace, d.Metadata.Namespace) + "/" + source.Name
+	s.sources = map[branch]string{{repository: repository}: revision}
 	return s
 }
 

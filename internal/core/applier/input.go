@@ -14,6 +14,7 @@ import (
 // Feed is an object's place in a chain of inputs: what it takes from others, and what it offers to them.
 type Feed struct {
 	inputs    []input
+	polls     []poll
 	lastRun   run
 	suspended bool
 
@@ -54,7 +55,13 @@ func ReadFeed(kind object.Kind, d *object.Document, status *Status) *Feed {
 		return f
 	}
 	for i := range fact.Inputs {
-		f.inputs = append(f.inputs, readInputs(&fact.Inputs[i], d, status)...)
+		if rule := &fact.Inputs[i]; rule.By == catalogue.ByPolling {
+			var generators []argoGenerator
+			at(d, rule.Ref).Into(&generators)
+			f.polls = pollsOf(generators, rule.DefaultInterval)
+		} else {
+			f.inputs = append(f.inputs, readInputs(rule, d, status)...)
+		}
 	}
 	if readRun := runs[kind.Kind]; readRun != nil {
 		f.lastRun = readRun(d)

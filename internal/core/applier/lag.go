@@ -168,22 +168,32 @@ func (c chain) byTime(r run, in input, o offer) Lag {
 	if watched || neededFirst || !r.asked.Before(o.changed) {
 		margin = -timeResolution
 	}
-	// Flux varies its intervals by a twentieth, and a look takes time.
 	interval := max(in.interval, shortestInterval)
-	due := dueFrom.Add(interval + interval/10 + shortestInterval/2)
 
 	switch {
 	case !began.Before(o.changed.Add(margin)):
 		return Lag{}
 	case !r.busyAt.Before(o.changed):
 		return in.lag(Behind, "it is at work, and %s has changed since its last run", in.Ref())
-	case c.now.Before(due):
+	case c.now.Before(nextLook(dueFrom, interval)):
 		why := fmt.Sprintf("%s was written after its last look, and it looks every %s; %s", in.Ref(), interval, in.rule.Hint)
 		return in.lag(Due, "%s", strings.TrimSuffix(why, "; "))
 	case r.leavesNoTrace:
 		return Lag{}
 	}
 	return in.lag(Unproven, "it has not looked at %s since that was written, although its interval has passed", in.Ref())
+}
+
+// nextLook is the time by which a controller has looked again. Flux varies its intervals a little, and a look takes time.
+func nextLook(from time.Time, interval time.Duration) time.Time {
+	return from.Add(interval + interval/10 + 5*time.Second)
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
 }
 
 func latest(a, b time.Time) time.Time {

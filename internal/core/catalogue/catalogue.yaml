@@ -97,6 +97,12 @@
         ignoredBy: {argocd.argoproj.io/ignore-healthcheck: ["true"]}
       note: status.resources has each object of the last comparison, hooks and those to be pruned among them.
       source: {repository: argoproj/argo-cd, commit: 0070a1438641041da0a2919af69eb81280c6a7ca, path: controller/state.go}
+    - fact: reads-inputs
+      kinds: ["applicationsets.argoproj.io"]
+      inputs:
+        - {ref: spec.generators, by: polling, defaultInterval: 3m}
+      note: A Git generator reads its repository at intervals, and no status says which commit it has read.
+      source: {repository: argoproj/argo-cd, commit: 37ee0097cf851bc2dd7665fc081bbce61a7e836e, path: applicationset/generators/git.go}
 
 - project: Argo Events
   facts:

@@ -15,7 +15,7 @@ type Input struct {
 	// Taken is the path of the revision, generation or digest that was last taken up. An applier's status has its own.
 	Taken string `yaml:"taken"`
 
-	// The rest is for ByTime.
+	// The rest is for ByTime and ByPolling.
 
 	Interval        string        `yaml:"interval"` // the path of the time between two looks
 	DefaultInterval time.Duration `yaml:"defaultInterval"`
@@ -33,4 +33,5 @@ const (
 	ByGeneration Proof = "generation" // it names the input's generation
 	ByReadiness  Proof = "readiness"  // the input writes it, and is ready only once it has
 	ByTime       Proof = "time"       // it has looked since the input's data or pod template was written
+	ByPolling    Proof = "polling"    // Ref holds Git generators, and their interval has passed since the commit came
 )
