@@ -18,6 +18,8 @@ type Status struct {
 	Objects []Listed
 	// Alone is why Objects is empty although it may have applied some, so that it must be judged without them.
 	Alone string
+	// Labelled selects its objects while it has no list of them. Mostly it is zero.
+	Labelled struct{ Namespace, Selector string }
 
 	Present Attempt   // the revision that it is at, or is working on
 	Past    []Attempt // those before it that it remembers, newest first
@@ -106,6 +108,9 @@ func Read(kind object.Kind, d *object.Document) *Status {
 	}
 	status := formats[fact.Applier.Format](d)
 	status.mayOmit = fact.Applier.MayOmit
+	if status.Alone == unlisted && status.Labelled.Namespace != "" {
+		status.Labelled.Selector = fact.Applier.NameKey + "=" + d.Metadata.Name
+	}
 	if status.Alone != "" {
 		status.Objects = nil
 	}

@@ -202,7 +202,7 @@ func TestWhatIsListed(t *testing.T) {
 		{applications, "destination: {name: in-cluster}", resources, "[" + web + "]"},
 		{applications, "", `resources: [{group: apps, version: v1, kind: Deployment, namespace: shop, name: web, status: Synced}, {kind: Skipped}]`, "[" + web + "]"},
 		{applications, "destination: {name: staging}", resources, "[]" + elsewhere},
-		{applications, "destination: 7", "resources: none, sync: [1]", "[]" + unlisted},
+		{applications, "destination: 7", "resources: none, sync: [1]", "[]"},
 	} {
 		s := read(t, c.kind, c.spec, c.status)
 		var listed []string

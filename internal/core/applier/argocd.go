@@ -92,11 +92,8 @@ func readApplication(d *object.Document) *Status {
 	a.syncedOtherSources = compareSources(d.Spec, at(d, "status.operationState.syncResult")) == anOlderOne
 	s := &Status{sources: map[branch]string{}, RepeatsSpec: compared == theSame}
 	s.Suspended, _ = strconv.ParseBool(d.Metadata.Annotations[skipReconcileKey])
-	switch {
-	case !spec.isLocal():
+	if !spec.isLocal() {
 		s.Alone = elsewhere
-	case len(a.Resources) == 0:
-		s.Alone = unlisted
 	}
 	anyCompared := slices.ContainsFunc(a.Resources, func(r argoResource) bool { return r.Status != "" })
 	for _, r := range a.Resources {

@@ -26,7 +26,8 @@ func readHelmRelease(d *object.Document) *Status {
 	var spec struct {
 		fluxSpec
 
-		Test struct {
+		TargetNamespace string `json:"targetNamespace"`
+		Test            struct {
 			IgnoreFailures bool `json:"ignoreFailures"`
 		} `json:"test"`
 	}
@@ -40,6 +41,7 @@ func readHelmRelease(d *object.Document) *Status {
 	d.Status.Into(&h)
 
 	s := h.common(spec.fluxSpec)
+	s.Labelled.Namespace = cmp.Or(spec.TargetNamespace, d.Metadata.Namespace)
 	slices.SortFunc(h.History, func(a, b helmSnapshot) int { return cmp.Compare(b.Version, a.Version) })
 	for _, snapshot := range h.History {
 		s.Past = append(s.Past, snapshot.attempt(spec.Test.IgnoreFailures))

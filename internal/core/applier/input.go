@@ -77,16 +77,13 @@ func isInput(kind object.Kind) bool {
 	})
 }
 
-// HasInputs reports whether a kind is held to objects that its spec points at.
-func HasInputs(kind object.Kind) bool { return catalogue.ReadsInputs.OfKind(kind.Resource()) != nil }
-
 // Needs returns the objects that Lag will ask for first. Each may need others in turn.
 func (f *Feed) Needs() (needed []Listed) {
 	if f == nil || f.suspended {
 		return nil
 	}
 	for _, in := range f.inputs {
-		if !in.isSecret() {
+		if !in.IsSecret() {
 			needed = append(needed, in.Listed)
 		}
 	}
@@ -96,8 +93,8 @@ func (f *Feed) Needs() (needed []Listed) {
 	return needed
 }
 
-// isSecret reports what is never read: once kubectl has applied a Secret, even its metadata holds its data.
-func (l Listed) isSecret() bool { return l.Group == "" && l.Kind == "Secret" }
+// IsSecret reports what is never read: once kubectl has applied a Secret, even its metadata holds its data.
+func (l Listed) IsSecret() bool { return l.Group == "" && l.Kind == "Secret" }
 
 func readInputs(rule *catalogue.Input, d *object.Document, status *Status) (inputs []input) {
 	var taken []string

@@ -22,6 +22,7 @@ const (
 // Found is what came of reading an input.
 type Found struct {
 	Feed      *Feed // nil if it is not there
+	Problem   error // why that may be out of date
 	Forbidden bool
 	Skipped   bool // the user has asked to leave it out
 }
@@ -49,6 +50,7 @@ const (
 	Unproven          // an input cannot be read, or the controller has let its interval pass
 	Due               // an input was written since the controller last looked; that may have changed nothing
 	Behind
+	Unread // the API server does not say how an input stands
 )
 
 // Trouble is a source's own error.
@@ -87,10 +89,12 @@ func (c chain) lagBehind(f *Feed, subject string, in input) Lag {
 	switch found := c.find(in.Listed); {
 	case found.Skipped:
 		return Lag{}
-	case in.isSecret():
+	case in.IsSecret():
 		return in.lag(Unproven, "%s reads %s, and genstamp reads no Secret", subject, in.Ref())
 	case found.Forbidden:
 		return in.lag(Unproven, "%s reads %s, which you may not read", subject, in.Ref())
+	case found.Problem != nil:
+		return in.lag(Unread, "%s cannot be read: %s", in.Ref(), found.Problem)
 	case found.Feed == nil && in.Group == "": // It is optional, or the controller reports it.
 		return Lag{}
 	case found.Feed == nil:
@@ -123,7 +127,7 @@ func (c chain) behindSource(f *Feed, subject string, in input, source *Feed) Lag
 	unbuilt := len(source.inputs) > 0 && !o.ready
 	empty := o.artifact.Revision == "" && in.rule.By != catalogue.ByReadiness
 	switch {
-	case lag.State == Behind:
+	case lag.State >= Behind:
 		lag.Revisions = nil
 		return lag
 	case empty, (o.outdated || unbuilt) && !source.suspended:

@@ -38,7 +38,7 @@ type pin struct {
 
 // With adds the sources of an applier that has had one of the wanted revisions. If that was overtaken, they hold the later one.
 func (p Pins) With(s *Status, wanted []Revision) Pins {
-	if !slices.ContainsFunc(wanted, s.Knows) && len(p.Of(s)) == 0 {
+	if s == nil || !slices.ContainsFunc(wanted, s.Knows) && len(p.Of(s)) == 0 {
 		return p
 	}
 	more := slices.Clone(p)

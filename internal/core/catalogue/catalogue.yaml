@@ -427,6 +427,11 @@
       users: ["system:serviceaccount:*:flagger", "system:serviceaccount:*:*-flagger"]
       note: "It rewrites a VirtualService whose annotations differ from its own, which resets the weights, and sets no owner on one that already existed or is in another cluster."
       source: {repository: fluxcd/flagger, commit: 15bd6ad555e6c935da55f0ab95977be74c149bd6, path: pkg/router/istio.go}
+    - fact: says-ready-its-own-way
+      kinds: ["canaries.flagger.app"]
+      profile: {failed: "status.?phase.orValue('') == 'Failed'"}
+      note: It does not try a failed analysis again.
+      source: {repository: fluxcd/flagger, commit: 15bd6ad555e6c935da55f0ab95977be74c149bd6, path: pkg/controller/scheduler.go}
     - fact: reads-inputs
       kinds: ["canaries.flagger.app"]
       inputs:

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"genstamp.io/genstamp/internal/core/applier"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/workload"
 )
@@ -63,7 +64,20 @@ func (s *subject) absenceFromList(missing Reason) answer {
 	case s.Ref.Kind.Is(workload.Jobs):
 		return is(Unverified, because(mayHaveExpired))
 	}
-	return is(NotReady, because(listedButMissing, missing.String()))
+	listed := because(listedButMissing, missing.String())
+	switch {
+	case !s.mayNeverBeCreated():
+		return is(NotReady, listed)
+	case !s.isSettled():
+		return s.needsTime(listed)
+	}
+	return is(Unverified, because(neverCreated, missing.String()))
+}
+
+// mayNeverBeCreated reports a listed object that its applier may have been told to pass over. Only the source would show that.
+func (s *subject) mayNeverBeCreated() bool {
+	lister := s.parent.Applier()
+	return s.history.last == nil && lister != nil && lister.Present.Stage == applier.Applied && lister.MayOmit(s.Ref.Kind.Kind)
 }
 
 // wasLastSeenFinished lets a Job, or anything else that is removed once it has finished, stay done.

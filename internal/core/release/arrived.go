@@ -18,9 +18,9 @@ func (s *subject) hasArrived() answer {
 	case s.Snapshot == nil:
 		return s.whenAbsent()
 	case !s.IsRoot():
-		return s.hasRevision()
+		return allOf(s.hasRevision, s.hasInputs, s.hasApplied)
 	}
-	return allOf(s.isNotReplaced, s.hasID, s.hasContent, s.wasStamped, s.hasRevision)
+	return allOf(s.isNotReplaced, s.hasID, s.hasContent, s.wasStamped, s.hasRevision, s.hasInputs, s.hasApplied)
 }
 
 // arrival is how far the cluster has the release as a whole.

@@ -14,7 +14,14 @@ func (s *subject) isSoundBeneath() answer {
 	if !s.goal.asksOfTrees() || isOutdated || s.workload() != nil || s.pod() != nil {
 		return s.hasEveryRevision()
 	}
-	return allOf(s.worstChild, s.isListedWhole, s.hasEveryRevision)
+	return allOf(s.worstChild, s.isListedWhole, s.listsItsObjects, s.hasEveryRevision)
+}
+
+func (s *subject) listsItsObjects() answer {
+	if s.applier == nil || s.applier.Alone == "" {
+		return yes
+	}
+	return is(Unverified, because(isJudgedAlone, s.applier.Alone))
 }
 
 // counting returns the results that count among some children and beneath them: whatever is listed, workloads that are
@@ -27,7 +34,7 @@ func counting(children []*Result) (counted []*Result) {
 			controlled := controlled && r.Link == Controlled
 			runsPods := r.workload() != nil && !r.Ref.Kind.Is(workload.Jobs) || r.Ref.Kind.IsCustom() && r.question == running
 			switch {
-			case r.Outcome == Skipped && len(r.Beneath) == 0:
+			case r.Outcome == Skipped && len(r.Beneath) == 0, r.Reason.phrase == isLeftBehind:
 			case r.Link == Listed, controlled && (runsPods || r.pinned), r.hasFailedAsCustom(), r.question == visible && controlled:
 				counted = append(counted, r)
 			case r.workload() == nil:

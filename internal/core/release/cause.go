@@ -42,6 +42,12 @@ func (s *subject) cause(a answer, by question) Cause {
 	if by >= ready && s.applier == nil || s.applier != nil && s.listsPresentObjects(a, by) {
 		c = s.deepestCause()
 	}
+	if reverted, found := s.revertedBreakage(); found {
+		return reverted.cause
+	}
+	if by == arrived && c.Text == "" {
+		c.Failure = s.sourcesTrouble() + c.Failure
+	}
 	c.Failure = s.failedAttempts() + c.Failure
 	c.IsNews = c.Failure != "" || c.Text != ""
 	if !c.IsNews {
@@ -89,7 +95,7 @@ func (s *subject) deepestCause() Cause {
 		suspects = slices.DeleteFunc(slices.Clone(s.beneath), (*Result).isNoSuspect)
 	}
 	slices.SortStableFunc(suspects, func(a, b *Result) int { return newestFirst(a.Node, b.Node) })
-	var causes []Cause
+	causes := s.causesOfInputs()
 	for _, r := range suspects {
 		causes = append(causes, r.Cause)
 	}

@@ -3,7 +3,7 @@
 // Every object is asked the same six questions, each in a file of its own, and the first "no" is its result:
 //
 //	visible.go   Can we see it?
-//	arrived.go   Has the release arrived? For an applier, see revision.go; for an object that is not there, absent.go
+//	arrived.go   Has the release arrived? For an applier, see revision.go and inputs.go; for an object that is not there, absent.go
 //	observed.go  Has its controller seen it?
 //	ready.go     Is it ready?
 //	running.go   Does it keep running?
@@ -20,13 +20,14 @@ import (
 
 // Judge returns the result of each object in a forest, and what to pass in with the next reading. Now is the cluster's time.
 func Judge(forest Forest, goal Goal, before Memory, now time.Time) (Report, Memory) {
-	memory := before.withReading(forest, now)
+	memory := before.withReading(forest, goal, now)
 	l := &look{
 		goal: goal, memory: memory, now: now, arrival: arrivalOf(forest.Roots, goal, memory),
 		templates: templatesOf(forest.Roots), unclaimed: unclaimedRevisions(forest.Roots, goal, memory),
+		inputs: forest.Inputs,
 	}
 	results := l.judge(forest.Roots, nil, nil)
-	memory = memory.withResults(results, goal, now)
+	memory = memory.withResults(results, goal, now).withBreakages(results, goal)
 	return l.report(results, forest.Gaps, now.Sub(memory.passingSince)), memory
 }
 
@@ -37,6 +38,7 @@ type look struct {
 	now       time.Time
 	arrival   arrival
 	templates templates
+	inputs    Inputs
 	unclaimed []applier.Revision // wanted, and at no applier
 }
 
@@ -49,23 +51,25 @@ type subject struct {
 	history history
 	parent  *Node
 	applier *applier.Status // with what was seen of it earlier
-	pins    pins            // of the appliers above it
+	pins    applier.Pins    // of the appliers above it
 	verdict health.Verdict
 	beneath []*Result
 }
 
-func (l *look) judge(nodes []*Node, parent *Node, above pins) []*Result {
+func (l *look) judge(nodes []*Node, parent *Node, above applier.Pins) []*Result {
 	results := make([]*Result, len(nodes))
 	for i, n := range nodes {
 		s := &subject{Node: n, look: l, goal: l.goal.of(n), history: l.memory.of(n), parent: parent, pins: above}
 		s.applier = l.memory.applierOf(n)
 		s.verdict = s.verdictOn(n.Snapshot)
-		s.beneath = l.judge(n.Children, n, above.with(s.applier, l.goal.Revisions))
+		s.beneath = l.judge(n.Children, n, above.With(s.applier, l.goal.Revisions))
 
 		a, question := ask(s.isVisible, s.hasArrived, s.isObserved, s.isReady, s.keepsRunning, s.isSoundBeneath)
 		results[i] = &Result{
 			Node: n, Verdict: s.verdict, Outcome: a.outcome, Reason: a.reason, Beneath: s.beneath, Culprit: a.culprit,
 			Cause: s.cause(a, question), question: question, endsWait: a.endsWait, pinned: s.isPinned(), note: s.note(),
+			broken: s.isBroken(a), hasPresentChildren: s.applier == nil || s.listsPresentObjects(a, question),
+			input: s.history.inputs.Input,
 		}
 	}
 	return results

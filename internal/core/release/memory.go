@@ -16,6 +16,7 @@ type Memory struct {
 	passingSince time.Time // zero while some root does not pass
 	objects      map[Identity]history
 	done         map[Identity]answer // of roots, if the goal lets them stay done
+	broken       map[Identity]breakage
 }
 
 // history is what has been seen of one object.
@@ -30,7 +31,9 @@ type history struct {
 	statusAt    time.Time // when its status was last seen to change under this spec, or zero
 
 	attempts     applier.Log
-	lastCrash    Cause     // of a Job that is not complete, which deletes its pod when it gives up
+	lastCrash    Cause           // of a Job that is not complete, which deletes its pod when it gives up
+	applier      *applier.Status // with what the log knows
+	inputs       applier.Lag
 	runningSince time.Time // when a pod was first seen with the containers that run now
 	blockedSince time.Time // since when a pod cannot start, or a workload's pods are refused; zero if not
 }
@@ -49,17 +52,17 @@ func (m Memory) applierOf(n *Node) *applier.Status {
 	if n.Applier() == nil {
 		return nil
 	}
-	return m.of(n).attempts.Complete(n.Applier())
+	return cmp.Or(m.of(n).applier, n.Applier())
 }
 
-func (m Memory) withReading(forest Forest, now time.Time) Memory {
+func (m Memory) withReading(forest Forest, goal Goal, now time.Time) Memory {
 	next := m
 	next.began, next.objects = cmp.Or(m.began, now), make(map[Identity]history, len(m.objects))
 	maps.Copy(next.objects, m.objects)
-	for _, n := range All(forest.Roots) {
+	for _, n := range All(append(forest.Inputs.Workloads(), forest.Roots...)) {
 		for _, read := range append([]*Node{n}, n.Related...) {
 			if read.Answered && read.Problem == nil {
-				next.objects[read.Identity()] = m.of(read).with(read, now)
+				next.objects[read.Identity()] = m.of(read).with(read, forest.Inputs.lagOf(read, goal, now), now)
 			}
 		}
 	}
@@ -85,7 +88,7 @@ func (m Memory) withResults(roots []*Result, goal Goal, now time.Time) Memory {
 }
 
 // with notices status writes by their digest. The times in managedFields are too coarse for that.
-func (h history) with(n *Node, now time.Time) history {
+func (h history) with(n *Node, inputs applier.Lag, now time.Time) history {
 	before, s := h, n.Snapshot
 	h.answered, h.last = true, cmp.Or(s, n.Deleted, h.last)
 	h.first = cmp.Or(h.first, h.last)
@@ -100,8 +103,9 @@ func (h history) with(n *Node, now time.Time) history {
 		h.statusAt = now
 	}
 
+	h.inputs = inputs
 	if status := n.Applier(); status != nil {
-		h.attempts = h.attempts.With(status)
+		h.applier, h.attempts = h.attempts.Look(status, inputs, now)
 	}
 	if pod := n.pod(); pod != nil && (h.spec != before.spec || !pod.LastStart().Equal(before.last.Pod.LastStart())) {
 		h.runningSince = now

@@ -29,7 +29,9 @@ func (g Goal) Needs(n *Node) Need {
 	switch {
 	case g.IsSkipped(n.Ref), n.IsRoot() && n.Target.hook && !n.Target.exempt.isZero():
 		return Nothing
-	case g.Compares(n), g.Address && mayHaveAddress(kind), g.asksOfTrees() && kind.Is(workload.Services):
+	case n.Link == Input && kind.Group == "": // Of a ConfigMap, only the time of its last write matters.
+		return Metadata
+	case n.Link == Input, g.Compares(n), g.Address && mayHaveAddress(kind), g.asksOfTrees() && kind.Is(workload.Services):
 		return Whole
 	case g.exemption(n).isZero() && !isPlain:
 		return Whole

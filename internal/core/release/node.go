@@ -13,8 +13,9 @@ import (
 
 // Forest is one reading of a release.
 type Forest struct {
-	Roots []*Node // one for each target
-	Gaps  Gaps
+	Roots  []*Node // one for each target
+	Inputs Inputs
+	Gaps   Gaps
 }
 
 // Node is an object of a release as it was read, with those beneath it.
@@ -52,6 +53,7 @@ const (
 	Controlled Link = iota // by its controller reference
 	Owned                  // by another owner reference
 	Listed                 // in the status of an applier
+	Input                  // beneath none: another reads it
 )
 
 // Comparison is how an object stands to its manifest.

@@ -45,6 +45,7 @@ type thing struct {
 	events                 []string
 	beneath                []thing // what it lists if it is an applier, and else what it owns
 	related                []thing
+	inputs                 []thing // of the whole look, if it is the first root
 	link                   Link
 
 	origin       Origin
@@ -57,6 +58,7 @@ type thing struct {
 
 func (o thing) with(beneath ...thing) thing   { o.beneath = beneath; return o }
 func (o thing) beside(related ...thing) thing { o.related = related; return o }
+func (o thing) reading(inputs ...thing) thing { o.inputs = inputs; return o }
 func (o thing) meta(members string) thing     { o.metadata = members; return o }
 func (o thing) specified(spec string) thing   { o.spec = spec; return o }
 func (o thing) saying(status string) thing    { o.status = status; return o }

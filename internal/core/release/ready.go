@@ -82,9 +82,11 @@ func (s *subject) isUnusedClaim() bool {
 	return s.Snapshot.UnusedClaimOf != "" && (s.BindsLate || slices.ContainsFunc(s.Events, waitsForPod))
 }
 
-// isOnlyBlockedForLater reports an applier that has applied the wanted revision. Only its next reconcile is held up.
+// isOnlyBlockedForLater reports an applier that has applied the wanted revision, or all that its source has.
+// Only its next reconcile is held up.
 func (s *subject) isOnlyBlockedForLater() bool {
-	return len(s.heldRevisions()) > 0 && s.applier.Present.Stage == applier.Applied && s.applier.Blocked != ""
+	isUpToDate := len(s.heldRevisions()) > 0 || s.applier != nil && len(s.history.inputs.Revisions) > 0
+	return isUpToDate && s.applier.Present.Stage == applier.Applied && s.applier.Blocked != ""
 }
 
 // whenUnreadable lets an object's workloads stand in for a status that says nothing. The last question then asks of them.

@@ -69,6 +69,7 @@ const (
 const (
 	skippedByUser       phrase = "--skip names it"
 	ignoredByApplier    phrase = "its applier is told to ignore its health"
+	isLeftBehind        phrase = "its owner has left it behind"
 	isPlainData         phrase = "it is plain data"
 	markedAsPlainData   phrase = "it is plain data: %s"
 	reportsNoGeneration phrase = "its kind reports no generation"
@@ -94,6 +95,7 @@ const (
 	createWouldWait      phrase = "--for=create would wait for it"
 	listedButMissing     phrase = "%s, although its applier lists it"
 	eventsCannotBeRead   phrase = "it is gone, and its Events cannot be read: %s"
+	neverCreated         phrase = "%s, and its applier is ready without it"
 	wasDeleted           phrase = "it was deleted"
 	finishedAndRemoved   phrase = "it finished, and was removed"
 	mayHaveExpired       phrase = "not found; ttlSecondsAfterFinished may have removed it, however it ended"
@@ -114,6 +116,9 @@ const (
 	attemptFailed         phrase = "%s failed: %s"
 	failedAndOvertaken    phrase = "%s failed, and was overtaken by %s"
 	appliedAndOvertaken   phrase = "revision %s was applied, and then overtaken by %s, which is ready"
+	brokeAndOvertaken     phrase = "its revision was seen to break, and was then overtaken by %s"
+	mayComeAgain          phrase = "it had that before this wait, so that was either overtaken or is about to be shipped again"
+	inputLags             phrase = "its inputs: %s"
 	isSuspended           phrase = "it is suspended"
 	applierIsSuspended    phrase = "%s is suspended"
 )
@@ -167,6 +172,7 @@ const (
 const (
 	isBeneathIt         phrase = "beneath it, %s: %s"
 	beneathCannotBeRead phrase = "what is beneath it cannot be read: %s; --skip TYPE does without a kind"
+	isJudgedAlone       phrase = "it is ready by its own status, which is all there is, as %s"
 )
 
 // The release as a whole, advice and notes.
@@ -179,7 +185,6 @@ const (
 	skipWouldPass    phrase = "to pass it anyway, give %s"
 	profileWouldRead phrase = "or start a profile for its kind from this, in the configuration:"
 	noteOn           phrase = "note: %s: %s"
-	isJudgedAlone    phrase = "note: %s: it is judged alone, as %s"
 	idIsCopied       phrase = "warning: the deployment-id of %s is in the pod template of %s, so each new one restarts its pods; " +
 		"leave this kind untagged, by taking its group out of the own groups"
 )

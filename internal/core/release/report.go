@@ -34,10 +34,12 @@ type Result struct {
 	Beneath []*Result // those of its Children
 	Culprit *Result   // the object beneath that decides its Outcome, or nil
 
-	question question // that decided
-	endsWait bool
-	pinned   bool
-	note     string
+	question                   question // that decided
+	endsWait                   bool
+	pinned                     bool
+	note                       string
+	broken, hasPresentChildren bool
+	input                      applier.Listed // that it lags behind, if any
 }
 
 // Why words the result. It is not safe to print as it is.
@@ -56,11 +58,16 @@ func (r *Result) IsAboutPods() bool { return r.question == running }
 func (r *Result) Advice() (lines []string) {
 	held := cmp.Or(r.Culprit, r)
 	byStatus := held.question == observed || held.question == ready
-	mayBeMisread := byStatus && held.Ref.Kind.IsCustom() && !held.Cause.IsNews && held.Outcome.IsWaiting()
+	byInput := held.Reason.phrase == inputLags
+	mayBeMisread := (byStatus || byInput) && held.Ref.Kind.IsCustom() && !held.Cause.IsNews && held.Outcome.IsWaiting()
 	if r.Outcome.Passes() || !held.Reason.mayBeIntended() && !mayBeMisread {
 		return nil
 	}
-	lines = append(lines, because(skipWouldPass, skipFlag(held.Ref)).String())
+	toSkip := held.Ref
+	if byInput && held.input.Name != "" {
+		toSkip = held.input.Ref()
+	}
+	lines = append(lines, because(skipWouldPass, skipFlag(toSkip)).String())
 	if held.Reason.phrase == statusIsUnreadable {
 		profile := held.Snapshot.Reading.Outline.StarterProfile(held.Ref.Kind.Resource())
 		lines = append(lines, string(profileWouldRead))
@@ -129,8 +136,6 @@ func (s *subject) note() string {
 	switch copied := s.copyOfID(); {
 	case copied != nil:
 		return because(idIsCopied, s.Ref.String(), copied.Ref.String()).String()
-	case s.applier != nil && s.applier.Alone != "" && s.applier.Present.Stage == applier.Applied:
-		return because(isJudgedAlone, s.Ref.String(), s.applier.Alone).String()
 	case s.reachesNothing() && s.Unlisted == nil && s.reachesPods().outcome == Unjudged:
 		return because(noteOn, s.Ref.String(), s.whyServiceReachesNothing().String()).String()
 	}

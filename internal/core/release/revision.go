@@ -1,7 +1,6 @@
 package release
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,16 +17,30 @@ func (s *subject) hasRevision() answer {
 	if lost, isLost := s.lostAttempt(); isLost {
 		return answer{outcome: Failed, reason: because(failedAndOvertaken, lost.String(), status.Present.String()), endsWait: true}
 	}
-	known := slices.DeleteFunc(slices.Clone(held), func(r applier.Revision) bool { return !status.Knows(r) })
+	if _, isReverted := s.revertedBreakage(); isReverted {
+		return answer{outcome: Failed, reason: because(brokeAndOvertaken, status.Present.String()), endsWait: true}
+	}
 	missing := slices.DeleteFunc(slices.Clone(held), status.Knows)
-	isMissing := len(known) == 0 || !s.IsRoot() && len(missing) > 0
-	switch present := status.Present; {
-	case isMissing && s.Snapshot.isSuspended():
-		return is(Failed, because(isSuspended).and(revisionIsMissing(missing, status)))
-	case isMissing:
-		return is(Behind, revisionIsMissing(missing, status))
-	case s.Snapshot.Terminating:
+	if len(missing) == 0 || s.IsRoot() && len(missing) < len(held) {
 		return yes
+	}
+	switch reason := revisionIsMissing(missing, status); {
+	case s.Snapshot.isSuspended():
+		return is(Failed, because(isSuspended).and(reason))
+	case slices.ContainsFunc(missing, status.Recalls):
+		return is(Unknown, reason.and(because(mayComeAgain)))
+	default:
+		return is(Behind, reason)
+	}
+}
+
+// hasApplied asks how an applier has fared with a revision that it is held to, and has had.
+func (s *subject) hasApplied() answer {
+	status, held := s.applier, s.heldRevisions()
+	if len(held) == 0 || s.Snapshot.Terminating {
+		return yes
+	}
+	switch present := status.Present; {
 	case present.Stage == applier.Failed && s.goal.FailFast:
 		return is(Failed, because(attemptFailed, present.String(), firstLine(present.Message)))
 	case present.Stage == applier.Failed:
@@ -35,8 +48,8 @@ func (s *subject) hasRevision() answer {
 	case present.Stage == applier.Applying:
 		return is(Behind, because(isBeingApplied, present.String()).and(because(verbatim, present.Message)))
 	}
-	if i := slices.IndexFunc(known, func(r applier.Revision) bool { return !status.IsAt(r) }); i >= 0 {
-		return is(Unverified, because(appliedAndOvertaken, string(known[i]), status.Present.String()))
+	if i := slices.IndexFunc(held, func(r applier.Revision) bool { return status.Knows(r) && !status.IsAt(r) }); i >= 0 {
+		return is(Unverified, because(appliedAndOvertaken, string(held[i]), status.Present.String()))
 	}
 	return yes
 }
@@ -51,11 +64,11 @@ func (s *subject) heldRevisions() []applier.Revision {
 	case s.Snapshot.isSuspended():
 		return nil
 	}
-	return s.pins.of(s.applier)
+	return s.pins.Of(s.applier)
 }
 
 // isPinned reports a nested applier that reads the release's source, as an ApplicationSet's Applications do.
-func (s *subject) isPinned() bool { return s.applier != nil && len(s.pins.of(s.applier)) > 0 }
+func (s *subject) isPinned() bool { return s.applier != nil && len(s.pins.Of(s.applier)) > 0 }
 
 // lostAttempt returns an attempt on a wanted revision that failed and was then overtaken, as by a revert.
 func (s *subject) lostAttempt() (applier.Attempt, bool) {
@@ -89,29 +102,4 @@ func unclaimedRevisions(roots []*Node, goal Goal, memory Memory) []applier.Revis
 		}
 	}
 	return unclaimed
-}
-
-// pins holds, for each source, the revision at which every applier that reads it must be.
-type pins map[string]applier.Revision
-
-// with adds the sources of an applier that has had one of the wanted revisions. If that was overtaken, they hold the later one.
-func (p pins) with(status *applier.Status, wanted []applier.Revision) pins {
-	if status == nil || !slices.ContainsFunc(wanted, status.Knows) && len(p.of(status)) == 0 {
-		return p
-	}
-	more := pins{}
-	for source, revision := range status.Sources {
-		more[source] = applier.Revision(revision)
-	}
-	maps.Copy(more, p)
-	return more
-}
-
-func (p pins) of(status *applier.Status) (revisions []applier.Revision) {
-	for _, source := range slices.Sorted(maps.Keys(status.Sources)) {
-		if p[source] != "" {
-			revisions = append(revisions, p[source])
-		}
-	}
-	return revisions
 }

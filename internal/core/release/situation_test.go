@@ -123,7 +123,24 @@ func (r reading) forest(things []thing) Forest {
 		i := slices.IndexFunc(things, func(o thing) bool { return o.ref() == service.Target.Ref })
 		r.relate(service, things[i].related)
 	}
-	return Forest{Roots: roots}
+	return Forest{Roots: roots, Inputs: r.inputs(All(roots), things[0].inputs)}
+}
+
+// inputs leaves out those that a test does not describe.
+func (r reading) inputs(trees []*Node, things []thing) Inputs {
+	inputs := Inputs{}
+	for unread := inputs.Extend(trees, trees, r.goal); len(unread) > 0; unread = inputs.Extend(unread, trees, r.goal) {
+		for _, n := range unread {
+			i := slices.IndexFunc(things, func(o thing) bool { return o.kind.Kind == n.Ref.Kind.Kind && o.name == n.Ref.Name })
+			if i < 0 {
+				delete(inputs, n.Identity())
+				continue
+			}
+			n.Ref = things[i].ref()
+			r.read(n, things[i])
+		}
+	}
+	return inputs
 }
 
 func (r reading) read(n *Node, o thing) *Node {

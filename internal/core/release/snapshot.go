@@ -31,6 +31,7 @@ type Snapshot struct {
 	JSON        []byte
 
 	marks        applier.Marks
+	feed         *applier.Feed
 	specDigest   uint64
 	needsAddress bool
 	address      string
@@ -45,6 +46,7 @@ func Parse(j *health.Judge, data []byte) (*Snapshot, error) {
 	s := &Snapshot{Object: j.Read(d), specDigest: xxhash.Sum64(d.Spec)}
 	s.Record = RecordOf(s.Identity, d.Metadata)
 	s.Applier, s.marks = applier.Read(j.Kind(), d), applier.MarksOf(d.Metadata.Labels, d.Metadata.Annotations)
+	s.feed = applier.ReadFeed(j.Kind(), d, s.Applier)
 	switch kind := j.Kind(); {
 	case kind.Is(workload.Pods):
 		s.Pod = workload.ReadPod(d)
@@ -110,6 +112,12 @@ func (s *Snapshot) readClaim(d *object.Document) {
 // IsSelectedBy reports a pod, or a workload whose pods would be, that a Service selects.
 func (s *Snapshot) IsSelectedBy(service *workload.Service) bool {
 	return s.Pod != nil && service.Selects(s.Pod.Template) || s.Workload != nil && service.Selects(s.Workload.Template)
+}
+
+// IsAppliedBy reports whether the object's labels name an applier.
+func (s *Snapshot) IsAppliedBy(n *Node) bool {
+	by := s.marks.AppliedBy
+	return by != nil && by.Kind == n.Ref.Kind.Kind && by.Key == n.Ref.Key
 }
 
 func (s *Snapshot) isSuspended() bool { return s.Suspended || s.Applier != nil && s.Applier.Suspended }

@@ -20,6 +20,8 @@ func (s *subject) isVisible() answer {
 		return finally(Skipped, s.goal.exemption(s.Node))
 	case s.isIgnoredByLister():
 		return finally(Skipped, because(ignoredByApplier))
+	case !s.IsRoot() && s.Link != Listed && s.Snapshot != nil && s.Snapshot.marks.LeftBehind:
+		return finally(Skipped, because(isLeftBehind))
 	case s.Problem == nil && s.Answered:
 		return yes
 	case s.Problem == nil:

@@ -19,13 +19,16 @@ type selection struct {
 	node     *release.Node
 	kind     object.Kind
 	selector string
+	// namespace is the node's own, unless it is given.
+	namespace string
 }
 
 // list returns a listing for each selection, and notes on its node what went wrong. A listing may hold more than was asked for.
 func (p *pass) list(ctx context.Context, selections []selection) []*kube.Listing[*release.Snapshot] {
 	queries := make([]kube.Query, len(selections))
 	for i, s := range selections {
-		queries[i] = kube.Query{Kind: p.judgeOf(s.kind).Kind(), Key: object.Key{Namespace: s.node.Ref.Namespace}, Selector: s.selector}
+		namespace := object.Key{Namespace: cmp.Or(s.namespace, s.node.Ref.Namespace)}
+		queries[i] = kube.Query{Kind: p.judgeOf(s.kind).Kind(), Key: namespace, Selector: s.selector}
 	}
 	listings := p.objects.Read(ctx, queries)
 	for i, s := range selections {
@@ -56,7 +59,7 @@ func (p *pass) readPods(ctx context.Context, nodes []*release.Node) {
 		var selections []selection
 		for _, n := range workloads {
 			if (kind.Is(workload.Pods) || n.Ref.Kind.Kind == "Deployment") && !p.Goal.IsSkipped(object.Ref{Kind: kind}) {
-				selections = append(selections, selection{n, kind, n.Snapshot.Workload.Selector})
+				selections = append(selections, selection{node: n, kind: kind, selector: n.Snapshot.Workload.Selector})
 			}
 		}
 		byController := map[*kube.Listing[*release.Snapshot]]map[string][]*release.Snapshot{}
@@ -93,7 +96,7 @@ func groupBy[T kube.Keyed, K comparable](listing *kube.Listing[T], key func(T) K
 func (p *pass) readBackends(ctx context.Context, services []*release.Node) {
 	var selections []selection
 	for _, n := range services {
-		selections = append(selections, selection{n, workload.Pods, n.Snapshot.Service.Selector.String()})
+		selections = append(selections, selection{node: n, kind: workload.Pods, selector: n.Snapshot.Service.Selector.String()})
 		for _, kind := range object.Workloads {
 			selections = append(selections, selection{node: n, kind: kind})
 		}

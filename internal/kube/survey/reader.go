@@ -82,12 +82,15 @@ func (r *Reader) Read(ctx context.Context, targets []release.Target) release.For
 	r.describe(ctx, roots)
 	r.learnManifests(roots)
 	p.grow(ctx, roots)
-	p.readPods(ctx, release.All(roots))
+	p.readLabelled(ctx, release.All(roots))
+	inputs := p.readInputs(ctx, release.All(roots))
+	withPods := append(inputs.Workloads(), roots...)
+	p.readPods(ctx, release.All(withPods))
 	p.readBackends(ctx, r.Goal.StrayServices(roots))
-	all := release.All(roots)
+	all := release.All(withPods)
 	p.readEvents(ctx, append(all, p.readRelated(ctx, all)...))
 	r.compare(ctx, roots)
-	return release.Forest{Roots: roots, Gaps: p.gaps}
+	return release.Forest{Roots: roots, Inputs: inputs, Gaps: p.gaps}
 }
 
 // Await follows what was read since it was last called. It returns once some of that has changed, or after a time.
