@@ -23,9 +23,10 @@ const (
 // rejection is longer than what is kept of other conditions.
 var rejection = "Deployment/shop/worker dry-run failed (Invalid): " + strings.Repeat("and so on, ", 60) + "\nspec.replicas: Invalid value: -1\n"
 
-func kustomization(namespace, name, moreSpec string) *unstructured.Unstructured {
+// kustomization has no source unless its spec names one, so that a test of its status need not keep a source in step.
+func kustomization(namespace, name, spec string) *unstructured.Unstructured {
 	return fixture.Parse(fmt.Sprintf(`{apiVersion: %s, kind: Kustomization, metadata: {namespace: %s, name: %s},
-		spec: {sourceRef: {kind: GitRepository, name: shop}, %s}}`, kustomizations.GVK().GroupVersion(), namespace, name, moreSpec))
+		spec: {%s}}`, kustomizations.GVK().GroupVersion(), namespace, name, spec))
 }
 
 // fluxStatus writes a Kustomization's status as kustomize-controller does.
@@ -75,7 +76,7 @@ func appliedAt(commit string, lists ...*unstructured.Unstructured) fluxStatus {
 }
 
 // put applies an object, and writes its status unless that is empty.
-func put(t *testing.T, object *unstructured.Unstructured, status string) *unstructured.Unstructured {
+func put(t testing.TB, object *unstructured.Unstructured, status string) *unstructured.Unstructured {
 	t.Helper()
 	live := object.DeepCopy()
 	bed.Must(t, apply(t.Context(), live))
@@ -94,9 +95,8 @@ func TestARevisionIsFollowedThroughNestedKustomizations(t *testing.T) {
 	secret := fixture.Parse("{apiVersion: v1, kind: Secret, metadata: {name: unread, namespace: " + shop + "}}")
 	apps := put(t, kustomization(ops, "apps", ""), appliedAt(first, web, secret).String())
 	paused := put(t, kustomization(ops, "paused", "suspend: true"), appliedAt(first).String())
-	vendor := kustomization(ops, "vendor", "")
-	bed.Must(t, unstructured.SetNestedField(vendor.Object, "vendor", "spec", "sourceRef", "name"))
-	put(t, vendor, appliedAt(third).String())
+	push(t, ops, third)
+	vendor := put(t, kustomization(ops, "vendor", fromGit), appliedAt(third).String())
 	root := kustomization(ops, "root", "")
 	put(t, root, appliedAt(first, root, apps, paused, vendor).String())
 
@@ -144,12 +144,15 @@ func TestARevisionThatWasOvertakenBeforeTheWait(t *testing.T) {
 	ops := cluster.NewNamespace(t)
 	status := appliedAt(third, put(t, deployment(ops, "web", "sound"), ""))
 	status.earlier = map[string]string{first: "ReconciliationSucceeded", second: "HealthCheckFailed"}
-	put(t, kustomization(ops, "shop", ""), status.String())
-	bed.Expect(t, genstamp(ops, "", gateOn("kustomization/shop", first)+" "+longEnough), 0, "unverified", "overtaken")
-	bed.Expect(t, genstamp(ops, "", gateOn("kustomization/shop", first)+" --strict "+longEnough), 2)
-	bed.Expect(t, genstamp(ops, "", gateOn("kustomization/shop", second)+" "+longEnough), 1, "HealthCheckFailed")
-	put(t, deployment(ops, "web", fixture.BrokenImage), "")
-	holds(t, ops, "", gateOn("kustomization/shop", first), crashLoop)
+	push(t, ops, third)
+	put(t, kustomization(ops, "shop", fromGit), status.String())
+	bed.Expect(t, genstamp(ops, "", gateOn("kustomization/shop", first)+" --timeout=0"), 2, "shipped again")
+
+	// The source's interval passes, and brings neither.
+	applied := start(t, ops, "", gateOn("kustomization/shop", first)+" "+longEnough)
+	failed := start(t, ops, "", gateOn("kustomization/shop", second)+" "+longEnough)
+	bed.Expect(t, applied.Result(), 0, "unverified", "overtaken")
+	bed.Expect(t, failed.Result(), 1, "HealthCheckFailed")
 }
 
 func TestAPeriodicReconcileChangesNothing(t *testing.T) {
@@ -197,7 +200,7 @@ func TestAnApplicationWithSeveralSources(t *testing.T) {
 	both := gateOn("application/shop", second) + " --revision 1.4.0"
 	bed.Expect(t, genstamp(ops, "", both+" --strict "+longEnough), 0)
 	bed.Expect(t, genstamp(ops, "", "wait application/shop --for=ready --strict "+longEnough), 0)
-	bed.Expect(t, genstamp(ops, "", gateOn("application/shop", first)+" "+longEnough), 1, "failed to apply", "overtaken")
+	bed.Expect(t, genstamp(ops, "", gateOn("application/shop", first)+" --timeout=0"), 2, "shipped again")
 	holds(t, ops, "", gateOn("application/shop", second)+" --revision 1.5.0", "revision 1.5.0 has not arrived")
 	put(t, deployment(ops, "web", fixture.BrokenImage), "")
 	holds(t, ops, "", both, crashLoop)
@@ -206,22 +209,27 @@ func TestAnApplicationWithSeveralSources(t *testing.T) {
 func TestANestedApplicationIsHeldOnlyToItsOwnBranch(t *testing.T) {
 	t.Parallel()
 	ops := cluster.NewNamespace(t)
-	synced := func(name, branch, revision, lists string) {
+	synced := func(name, branch, revision, asked, lists string) {
 		source := `source: {repoURL: "https://git.example/shop", targetRevision: ` + branch + `}`
 		put(t, fixture.Parse(`{apiVersion: argoproj.io/v1, kind: Application, metadata: {name: `+name+`, namespace: `+ops+`}, spec: {`+source+`}}`),
-			`{health: {status: Healthy}, sync: {status: Synced, revision: `+revision+`, comparedTo: {`+source+`}}, resources: [`+lists+`]}`)
+			`{health: {status: Healthy}, reconciledAt: "2026-01-01T`+asked+`:00Z",
+			sync: {status: Synced, revision: `+revision+`, comparedTo: {`+source+`}}, resources: [`+lists+`]}`)
 	}
-	synced("parent", "main", second, `{group: argoproj.io, version: v1, kind: Application, name: child, namespace: `+ops+`}`)
+	synced("parent", "main", second, "12:00", `{group: argoproj.io, version: v1, kind: Application, name: child, namespace: `+ops+`}`)
 	gate := gateOn("application/parent", second)
 
-	synced("child", "HEAD", first, "")
+	synced("child", "main", first, "12:01", "")
 	holds(t, ops, "", gate, "/child", "has not arrived")
+	synced("child", "HEAD", first, "11:59", "")
+	bed.Expect(t, genstamp(ops, "", gate+" --timeout=0"), 2, "/child", "has not looked")
 	bed.Expect(t, genstamp(ops, "", gate+" --shallow "+longEnough), 0)
 
-	synced("child", "HEAD", second, "")
-	bed.Expect(t, genstamp(ops, "", gate+" --strict "+longEnough), 0)
-	synced("child", "staging", first, "")
-	bed.Expect(t, genstamp(ops, "", gate+" --strict "+longEnough), 0)
+	synced("child", "HEAD", second, "11:59", "")
+	passesStrictly(t, ops, gate)
+	synced("child", "HEAD", first, "12:01", "") // It stands for another branch.
+	passesStrictly(t, ops, gate)
+	synced("child", "staging", first, "11:59", "")
+	passesStrictly(t, ops, gate)
 
 	shown := genstamp(ops, "", "status application/parent")
 	bed.Expect(t, shown, 0, "/child")

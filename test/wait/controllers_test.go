@@ -27,17 +27,14 @@ const (
 	caches    fixture.Kind = "caches.shop.example"
 
 	kustomizations fixture.Kind = "kustomizations.kustomize.toolkit.fluxcd.io"
-	helmReleases   fixture.Kind = "helmreleases.helm.toolkit.fluxcd.io"
 	applications   fixture.Kind = "applications.argoproj.io"
 )
 
 func installKinds() error {
 	const perParent = `{type: object, properties: {parents: {type: array, items: {type: object, properties: {conditions: {type: array,
 		items: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {observedGeneration: {type: integer}}}}}}}}}`
-	helmRelease := helmReleases.CRD(fixture.WithConditions)
 	return errors.Join(
-		unstructured.SetNestedField(helmRelease.Object, "HelmRelease", "spec", "names", "kind"),
-		cluster.Client.Create(context.Background(), helmRelease),
+		installGitOpsKinds(),
 		scrapers.Install(cluster, fixture.Version{Status: "{type: object}"}),
 		databases.Install(cluster, fixture.WithConditions),
 		routes.Install(cluster, fixture.Version{Status: perParent}),

@@ -89,6 +89,5 @@ apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata: {name: platform}
 spec:
-  sourceRef: {kind: GitRepository, name: shop}
   path: ./platform
   images: [{name: worker, newName: {{ .Values.workerImage }} }]
