@@ -217,6 +217,7 @@ func TestARolloutIsHeldToItsWorkload(t *testing.T) {
 	web := deployment(ops, "web", "new")
 	bed.Must(t, apply(t.Context(), web))
 	holds(t, ops, "", "wait rollout/web", "has not taken up generation")
+	bed.Expect(t, genstamp(ops, "", "status rollout/web"), 1, "has not taken up generation")
 	put(t, rollout, fmt.Sprintf(healthy, web.GetGeneration()))
 	passesStrictly(t, ops, "wait rollout/web")
 }

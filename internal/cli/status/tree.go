@@ -109,6 +109,8 @@ func notes(n *release.Result) (notes []string) {
 	aboutAnOlderSpec := v.Resumed.State.IsBehind() && v.Evidence != health.NamesGeneration
 	note := func(text string) { notes = append(notes, safetext.Clip(text, output.LongestMessage)) }
 	switch why := cmp.Or(v.Message, v.Reason); {
+	case n.IsAboutApplying():
+		note(n.Reason.String())
 	case n.Cause.IsNews && n.Cause.Of == n.Ref:
 		note(n.Cause.Describe())
 	case n.Cause.IsNews && podOf(n) != nil: // Its claim has no row.

@@ -54,6 +54,11 @@ func (r *Result) Why() string {
 // IsAboutPods reports a result that the object's pods have decided, and not its status.
 func (r *Result) IsAboutPods() bool { return r.question == running }
 
+// IsAboutApplying reports a result that is decided by the object's inputs, or by what the gate cannot see it apply.
+func (r *Result) IsAboutApplying() bool {
+	return r.Reason.phrase == inputLags || r.Reason.phrase == isJudgedAlone
+}
+
 // Advice returns lines that tell how to get past a hold that may be intended, or be a misjudgement. Mostly there are none.
 func (r *Result) Advice() (lines []string) {
 	held := cmp.Or(r.Culprit, r)
