@@ -86,7 +86,7 @@ var faulty = map[string]controller{
 		outcome: outcome{"observes-failure", nil, []string{"neither the status nor a condition names generation"}},
 	},
 	"Kamaji names a generation before the work": {
-		habits:  "names-generation-first is-slow",
+		habits:  "names-generation-first",
 		outcome: outcome{"not-early", nil, []string{"beside the Ready condition of an older one, while deployment/orders had not rolled out"}},
 	},
 	"naiserator skips an unchanged spec": {
@@ -188,7 +188,7 @@ func BenchmarkVerify(b *testing.B) {
 		var slowest time.Duration
 		var mu sync.Mutex
 		var runs errgroup.Group
-		runs.SetLimit(4) // They mostly wait, so a few do not slow each other.
+		runs.SetLimit(5) // They mostly wait, so a few do not slow each other.
 		for name, c := range faulty {
 			runs.Go(func() error {
 				took := timeRun(name, c)

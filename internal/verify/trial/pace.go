@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health/readiness"
+	"genstamp.io/genstamp/internal/verify/checks"
 	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/internal/verify/workloads"
 	"genstamp.io/genstamp/pkg/freshness"
@@ -30,7 +31,7 @@ func (t *trial) moment() time.Duration {
 
 // patience is the wait for an answer that may rightly never come.
 func (t *trial) patience() time.Duration {
-	return min(max(5*time.Second, 3*t.latency.Longest()), t.cluster.Timeout)
+	return min(max(3*time.Second, 3*t.latency.Longest()), t.cluster.Timeout)
 }
 
 // await plays the workloads until a goal holds, or the time is up, or the run is aborted. It tells the user of a long wait for what.
@@ -88,7 +89,8 @@ func (t *trial) longSilence() time.Duration {
 	switch {
 	case span.Action == record.Create && !status.SaysReady() && span.Blocker() == "":
 		least = 65 * time.Second
-	case span.Action == record.Supply, span.Action == record.Change, status.Named() && status.SaysUnready():
+	case span.Action == record.Supply && !checks.Recovered(span), span.Action == record.Change,
+		status.Named() && status.SaysUnready():
 		least = 31 * time.Second
 	}
 	return max(least, 3*t.longestSilence)
@@ -146,10 +148,10 @@ func (t *trial) expectation() string {
 // awaitQuiet waits until there has been no news for at least this long, or until cutShort holds.
 func (t *trial) awaitQuiet(ctx context.Context, least time.Duration, cutShort func() bool) {
 	quiet := max(least, 2*(t.latency.Rollout-t.latency.Status)) // Some controllers report first, and work afterwards.
-	if !t.run.Latest().Status.Current() {                       // Nothing shows that the controller has acted.
-		quiet = max(quiet, t.patience())
-	}
-	t.await(ctx, 3*quiet, "", func() bool { return cutShort() || t.silence() >= quiet })
+	t.await(ctx, 3*max(quiet, t.patience()), "", func() bool {
+		acted := t.run.Latest().Status.Current() || t.run.Present().Latency().Longest() > 0
+		return cutShort() || t.silence() >= quiet && (acted || t.silence() >= t.patience())
+	})
 }
 
 // awaitEndOfWork gives a controller that says it is at work some time to say how that went. It may rightly go on saying so.

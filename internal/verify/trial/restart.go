@@ -101,10 +101,9 @@ func (t *trial) awaitUsualEnd(ctx context.Context, step *record.Step, wait waite
 		return arrived
 	}
 	const what = "the end state of the undisturbed run"
-	if wait(ctx, what, goal) {
-		t.pause(ctx, t.moment()) // A write may come after all seems done.
+	if wait(ctx, what, goal) && step.Crash == nil {
+		t.awaitQuiet(ctx, t.moment(), never) // A write may come after all seems done.
 		t.Operator.Disarm()
 		wait(ctx, what, goal)
 	}
-	t.awaitQuiet(ctx, t.moment(), never)
 }
