@@ -106,4 +106,7 @@ func (t *trial) awaitUsualEnd(ctx context.Context, step *record.Step, wait waite
 		t.Operator.Disarm()
 		wait(ctx, what, goal)
 	}
+	if !t.expectsName { // Nothing may show that it is back, and the next step would not wait for it.
+		t.pause(ctx, t.backBy-t.recorder.now())
+	}
 }
