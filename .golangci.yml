@@ -9,8 +9,7 @@ linters:
         pure:
           files: ["**/internal/core/**", "**/internal/text/**", "!$test"]
           list-mode: lax
-          # The judgement of status takes its settings as values of pkg/config.
-          allow: [genstamp.io/genstamp/internal/core, genstamp.io/genstamp/internal/text, genstamp.io/genstamp/pkg/config]
+          allow: [genstamp.io/genstamp/internal/core, genstamp.io/genstamp/internal/text]
           deny:
             - {pkg: genstamp.io/genstamp, desc: core and text import only each other}
             - {pkg: os, desc: core and text do no I/O}

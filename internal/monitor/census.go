@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Past maxNamespaces in one kind, the rest share a label that no namespace can have.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // observation is all that is kept of an object: its verdict before any grace period, and what names it in an Event.

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const grace = time.Minute
 
-var widgets = health.New(config.Default(), object.Kind{Group: "example.com", Plural: "widgets", Schema: object.Schema{Known: true, Declared: true}})
+var widgets = health.New(config.Default().ForKind(object.Kind{Group: "example.com", Plural: "widgets", Schema: object.Schema{Known: true, Declared: true}}))
 
 var start = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 
@@ -117,7 +117,7 @@ func TestWhichStatesNeedAnEvent(t *testing.T) {
 }
 
 func TestKeepingOnlyGenerationsChangesNoVerdict(t *testing.T) {
-	undeclared := health.New(config.Default(), object.Kind{Group: "example.com", Plural: "gadgets", Schema: object.Schema{Known: true}})
+	undeclared := health.New(config.Default().ForKind(object.Kind{Group: "example.com", Plural: "gadgets", Schema: object.Schema{Known: true}}))
 	for _, status := range []string{
 		`{"observedGeneration": 3, "conditions": [{"type": "ready", "status": "True", "observedGeneration": 2}, {"type": "A", "observedGeneration": 3}]}`,
 		`{"conditions": [{"type": "A", "observedGeneration": 3}, {"type": "B", "observedGeneration": 1}, {"type": "Ready", "status": "False", "message": "no disk"}]}`,

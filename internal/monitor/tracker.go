@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor/events"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // sweepEvery is how late a fault can be noticed: the end of a grace period brings no watch event.
@@ -38,7 +38,7 @@ type tracker struct {
 
 // track runs until ctx ends, and then takes the kind's metrics away.
 func (m *Monitor) track(ctx context.Context, kind object.Kind, objects histories) {
-	t := &tracker{Monitor: m, kind: kind, objects: objects, judge: health.New(m.Config, kind)}
+	t := &tracker{Monitor: m, kind: kind, objects: objects, judge: health.New(m.Config.ForKind(kind))}
 	others := m.sinksOf(t.judge)
 	m.metrics.setUp(kind, false)
 

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/kube"
 	"genstamp.io/genstamp/internal/monitor/wake"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // watched is what one watch reads of an object, for all who share that watch. A list holds one for every object of a kind at once.

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health/kindconfig"
 	"genstamp.io/genstamp/internal/core/health/profile"
+	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/glob"
 )
 
@@ -72,4 +74,21 @@ func (s Status) validate(p *problems) {
 			p.addf(key+"."+problem.Key, "%v", problem.Cause)
 		}
 	}
+}
+
+// ForKind returns what the configuration says about judging one kind.
+func (c *Config) ForKind(kind object.Kind) kindconfig.Config {
+	resource := kind.Resource()
+	own, settings := c.Status.ProfileOf(resource), c.StampSettingsOf(resource)
+	answers := kindconfig.Config{
+		Kind:          kind,
+		Profile:       profile.Source{Observed: own.Observed, Ready: own.Ready, Failed: own.Failed, Suspended: own.Suspended, Ignore: own.Ignore},
+		RequestKeys:   c.Stamp.RequestKeys(),
+		RedeployBumps: kind.IsCustom() && settings.GenerationBump || !kind.IsCustom() && kind.Kind == "Deployment",
+		CountsFaults:  func(now time.Time) bool { return c.CountsFaults(resource, now) },
+	}
+	if reachesWebhook := kind.IsCustom() || kind.IsWorkload() || c.Stamp.EnablesByName(resource); reachesWebhook && !c.IsStandIn() {
+		answers.Stamp = &settings
+	}
+	return answers
 }

@@ -89,7 +89,7 @@ func (s *savedObjects) judge(options Options) (*Report, error) {
 			return nil, err
 		}
 		if judges[held.kind] == nil {
-			judges[held.kind] = health.New(options.Config, s.kinds.Of(held.kind))
+			judges[held.kind] = health.New(options.Config.ForKind(s.kinds.Of(held.kind)))
 		}
 		o, err := judges[held.kind].Parse(data)
 		if err != nil {

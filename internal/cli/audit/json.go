@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"genstamp.io/genstamp/internal/cli/output"
-	"genstamp.io/genstamp/pkg/freshness"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 )
 
 type jsonReport struct {

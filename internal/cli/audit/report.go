@@ -13,10 +13,10 @@ import (
 
 	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/text/safetext"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Options say what to audit and what to keep.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 var now = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
@@ -28,7 +28,7 @@ func stored(name string, observed int64, age time.Duration) object.Object {
 func (r *Report) with(kind string, objects ...object.Object) *KindReport {
 	k := newKindReport(object.Kind{Group: "example.com", Kind: kind, Plural: strings.ToLower(kind) + "s", Namespaced: true, Schema: object.Schema{Known: true, Declared: true}}, r.Options, now)
 	for _, o := range objects {
-		k.add(health.New(r.Options.Config, k.Kind), o, now)
+		k.add(health.New(r.Options.Config.ForKind(k.Kind)), o, now)
 	}
 	r.Kinds = append(r.Kinds, k)
 	r.sort()

@@ -101,7 +101,7 @@ func auditKind(ctx context.Context, client *kube.Client, kind object.Kind, optio
 		if !kind.Known && kind.IsCustom() {
 			described.Schema = client.PublishedSchema(ctx, kind)
 		}
-		return health.New(options.Config, described)
+		return health.New(options.Config.ForKind(described))
 	})
 	query := kube.Query{Kind: kind, Selector: options.Selector}
 	if kind.Namespaced {

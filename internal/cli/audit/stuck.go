@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // evidence is what the objects of a kind show of whether their controller is alive.

@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"genstamp.io/genstamp/internal/cli/output"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/safetext"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const (

@@ -95,7 +95,7 @@ func (c *command) read(cmd *cobra.Command, args []string) (ref object.Ref, recor
 	if err != nil {
 		return ref, record, err
 	}
-	return ref, release.RecordOf(health.NewStamping(cfg.Config, ref.Kind).Identify(d.Metadata, d.JSON), d.Metadata), nil
+	return ref, release.RecordOf(health.NewStamping(cfg.Config.ForKind(ref.Kind)).Identify(d.Metadata, d.JSON), d.Metadata), nil
 }
 
 // caveat says why the record of an object may be less than its user hoped for. It is safe to print, and mostly empty.

@@ -26,7 +26,7 @@ func judged(t *testing.T, status string) release.Report {
 	cfg, goal := config.Default(), release.Goal{Current: true, Ready: true}
 	ref := object.Ref{Kind: workload.Pods, Key: object.Key{Namespace: "shop", Name: "a"}}
 	n := release.Roots([]release.Target{{Ref: ref, Origin: release.FoundByID, ID: "r2"}}, goal)[0]
-	n.Judge, n.Answered = health.New(cfg, ref.Kind), true
+	n.Judge, n.Answered = health.New(cfg.ForKind(ref.Kind)), true
 	var err error
 	if n.Snapshot, err = release.Parse(n.Judge, []byte(`{"status": `+status+`}`)); err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 )
 
 func builtIn(group, kind string) *Judge {
-	return New(config.Default(), object.Kind{Group: group, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s"})
+	return New(config.Default().ForKind(object.Kind{Group: group, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s"}))
 }
 
 // A ReplicaSet is left out: kstatus also asks that its pods have every label of its template.

@@ -89,7 +89,7 @@ func ours(name string, known func(resource string) facts) contender {
 	judges := map[object.Kind]*Judge{}
 	return contender{name, func(t testing.TB, l labelled) readiness.Readiness {
 		if judges[l.kind] == nil {
-			judges[l.kind] = newJudge(config.Default(), l.kind, known(l.kind.Resource()))
+			judges[l.kind] = newJudge(config.Default().ForKind(l.kind), known(l.kind.Resource()))
 		}
 		o, err := judges[l.kind].Parse(l.json)
 		if err != nil {

@@ -22,7 +22,7 @@ func TestEveryCataloguedProfileCompiles(t *testing.T) {
 
 func judgeOf(cfg *config.Config, resource string, schema object.Schema) *Judge {
 	plural, group, _ := strings.Cut(resource, ".")
-	return New(cfg, object.Kind{Group: group, Plural: plural, Schema: schema})
+	return New(cfg.ForKind(object.Kind{Group: group, Plural: plural, Schema: schema}))
 }
 
 func TestCataloguedFacts(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 
 	"genstamp.io/genstamp/internal/core/catalogue"
 	"genstamp.io/genstamp/internal/core/health/freshness"
+	"genstamp.io/genstamp/internal/core/health/kindconfig"
 	"genstamp.io/genstamp/internal/core/health/profile"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // IgnoreKey on an object, with a reason as its value, makes it plain data.
@@ -19,32 +19,27 @@ const IgnoreKey = "genstamp.io/ignore-status"
 // Judge judges the objects of one kind. It is safe for concurrent use.
 type Judge struct {
 	kind     object.Kind
+	config   kindconfig.Config
 	builtIn  bool
 	stamping Stamping
-	// redeployBumps says that a redeploy raises an object's generation.
-	redeployBumps bool
-	countsFaults  func(now time.Time) bool // an override may expire
-	pauses        []catalogue.Pause
-	source        profile.Source
-	profile       *profile.Profile // nil for most kinds
+	pauses   []catalogue.Pause
+	source   profile.Source
+	profile  *profile.Profile // nil for most kinds
 }
 
 // New returns the judge of a kind, which should come with its Schema: from its CRD, or from kube.Client.Describe.
-func New(cfg *config.Config, kind object.Kind) *Judge {
-	return newJudge(cfg, kind, catalogued(kind.Resource()))
+func New(config kindconfig.Config) *Judge {
+	return newJudge(config, catalogued(config.Kind.Resource()))
 }
 
-func newJudge(cfg *config.Config, kind object.Kind, known facts) *Judge {
-	j := &Judge{kind: kind, builtIn: !kind.IsCustom(), pauses: known.pauses}
-	j.stamping = NewStamping(cfg, kind)
-	j.countsFaults = func(now time.Time) bool { return cfg.CountsFaults(kind.Resource(), now) }
-	if j.builtIn {
-		j.kind.Schema, j.redeployBumps = object.BuiltInSchema(kind.Resource()), kind.Kind == "Deployment"
-	} else {
-		j.redeployBumps = cfg.StampSettingsOf(kind.Resource()).GenerationBump
+func newJudge(config kindconfig.Config, known facts) *Judge {
+	j := &Judge{
+		kind: config.Kind, config: config, builtIn: !config.Kind.IsCustom(), stamping: NewStamping(config),
+		pauses: known.pauses, source: config.Profile.Or(known.profile),
 	}
-	own := cfg.Status.ProfileOf(kind.Resource())
-	j.source = profile.Source{Observed: own.Observed, Ready: own.Ready, Failed: own.Failed, Suspended: own.Suspended, Ignore: own.Ignore}.Or(known.profile)
+	if j.builtIn {
+		j.kind.Schema = object.BuiltInSchema(j.kind.Resource())
+	}
 	if j.source != (profile.Source{}) {
 		j.profile = profile.Compile(j.source)
 	}
@@ -118,7 +113,7 @@ func (j *Judge) Judge(o object.Object, terms Terms) Verdict {
 		o.Suspended = false
 		v.Resumed = freshness.Judge(o.Freshness, fresh)
 	}
-	v.Fault = v.State.IsFault() && j.countsFaults(terms.Now)
+	v.Fault = v.State.IsFault() && j.config.CountsFaults(terms.Now)
 	v.Evidence = j.evidence(o, v.Resumed.State, terms)
 
 	outdated := v.Resumed.State.IsBehind() || v.Resumed.State == freshness.Ahead
@@ -159,7 +154,7 @@ func (j *Judge) BehindSince(o object.Object) time.Time {
 	if !o.Written.After(o.Edited) {
 		return o.Written
 	}
-	if j.redeployBumps {
+	if j.config.RedeployBumps {
 		o.Generation--
 	}
 	if j.Judge(o, Terms{}).State.IsBehind() {

@@ -89,12 +89,12 @@ func TestWhereTheGenerationIs(t *testing.T) {
 		{object.Schema{}, `spec: {}`, "unsupported unknown: it has no status"},
 		{object.Schema{}, `status: {observedGeneration: -1}`, "never-observed not-ready"},
 	} {
-		expect(t, New(config.Default(), widgets(c.schema)), c.members, c.want)
+		expect(t, New(config.Default().ForKind(widgets(c.schema))), c.members, c.want)
 	}
 }
 
 func TestFailedNeedsAReportOfThisGeneration(t *testing.T) {
-	j := New(config.Default(), widgets(declared))
+	j := New(config.Default().ForKind(widgets(declared)))
 	for status, want := range map[string]string{
 		`observedGeneration: 2, conditions: [{type: Ready, status: "False"}, {type: Stalled, status: "True", reason: GaveUp}]`: "current failed: Stalled is True (GaveUp)",
 		`observedGeneration: 1, conditions: [{type: Stalled, status: "True", observedGeneration: 2}]`:                          "stale failed",
@@ -120,7 +120,7 @@ func TestPlainData(t *testing.T) {
 		{declared, `metadata: {generation: 1, annotations: {genstamp.io/ignore-status: static}}`, true},
 		{declared, `metadata: {generation: 1, annotations: {genstamp.io/ignore-status: " "}}`, false},
 	} {
-		j := New(config.Default(), widgets(c.schema))
+		j := New(config.Default().ForKind(widgets(c.schema)))
 		if v := j.Judge(parse(t, j, c.members), Terms{}); v.PlainData != c.plain || v.Fault == c.plain || v.NamesNoGeneration() != c.plain {
 			t.Errorf("%s: %+v", c.members, v)
 		}
@@ -128,7 +128,7 @@ func TestPlainData(t *testing.T) {
 }
 
 func TestASuspendedObjectIsStillJudged(t *testing.T) {
-	j := New(config.Default(), widgets(declared))
+	j := New(config.Default().ForKind(widgets(declared)))
 	seen := expect(t, j, `spec: {paused: true}, status: {observedGeneration: 2, phase: Ready}`, "suspended ready")
 	behind := expect(t, j, `spec: {paused: true}, status: {observedGeneration: 1, phase: Ready}`, "suspended not-ready")
 	if seen.Resumed.State != "current" || behind.Resumed.State != "stale" || behind.Fault {
@@ -138,7 +138,7 @@ func TestASuspendedObjectIsStillJudged(t *testing.T) {
 
 func TestFaultsFollowTheConfiguration(t *testing.T) {
 	for text, want := range map[string]bool{``: true, `crds: {level: warn}`: false, `{crds: {level: warn}, status: {faults: all}}`: true} {
-		if v := expect(t, New(configured(t, text), widgets(declared)), `status: {observedGeneration: 1}`, "stale"); v.Fault != want {
+		if v := expect(t, New(configured(t, text).ForKind(widgets(declared))), `status: {observedGeneration: 1}`, "stale"); v.Fault != want {
 			t.Errorf("under %q, Fault is %t", text, v.Fault)
 		}
 	}
@@ -155,7 +155,7 @@ status:
       failed: status.last.result == 'lost'
       suspended: spec.?frozen.orValue(false)
       ignore: spec.?type.orValue('') == 'static'
-`), widgets(undeclared))
+`).ForKind(widgets(undeclared)))
 	for members, want := range map[string]string{
 		`status: {last: {generation: 2, result: won}}`:                       "current ready: its profile says that it is ready",
 		`status: {last: {generation: "2", result: drawn}, phase: Ready}`:     "current not-ready",
@@ -173,7 +173,7 @@ status:
 }
 
 func TestAProfileHasACostLimit(t *testing.T) {
-	j := New(configured(t, `status: {overrides: [{match: ["*"], ready: "status.l.all(a, status.l.all(b, status.l.all(c, a + b + c > 0)))"}]}`), widgets(undeclared))
+	j := New(configured(t, `status: {overrides: [{match: ["*"], ready: "status.l.all(a, status.l.all(b, status.l.all(c, a + b + c > 0)))"}]}`).ForKind(widgets(undeclared)))
 	expect(t, j, "status: {l: ["+strings.Repeat("1, ", 1000)+"]}", "unsupported unknown: error in the profile's ready expression: operation cancelled: actual cost limit exceeded")
 }
 
@@ -209,7 +209,7 @@ func TestARedeploymentRenewsNoGracePeriod(t *testing.T) {
 		{"its kind gets no bump", object.Kind{Group: "tekton.dev", Plural: "tasks", Schema: declared}, 2, 11},
 		{"its generation cannot be raised", statefulSets, 2, 11},
 	} {
-		j := New(config.Default(), c.kind)
+		j := New(config.Default().ForKind(c.kind))
 		o := parse(t, j, fmt.Sprintf(`metadata: {generation: 3, creationTimestamp: "2030-01-01T10:00:00Z", managedFields: [
 			{manager: helm, time: "2030-01-01T11:00:00Z"}, {manager: genstamp, time: "2030-01-01T12:00:00Z"}]}, status: {observedGeneration: %d}`, c.observed))
 		if got := j.BehindSince(o); !got.Equal(time.Date(2030, 1, 1, c.hour, 0, 0, 0, time.UTC)) {

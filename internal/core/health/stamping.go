@@ -3,10 +3,10 @@ package health
 import (
 	"slices"
 
+	"genstamp.io/genstamp/internal/core/health/kindconfig"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/text/jsonscan"
-	"genstamp.io/genstamp/pkg/config"
 )
 
 // Stamping identifies the objects of one kind.
@@ -17,13 +17,8 @@ type Stamping struct {
 }
 
 // NewStamping returns that of a kind.
-func NewStamping(cfg *config.Config, kind object.Kind) Stamping {
-	s := Stamping{requestKeys: cfg.Stamp.RequestKeys(), builtIn: !kind.IsCustom()}
-	reachesWebhook := kind.IsCustom() || kind.IsWorkload() || cfg.Stamp.EnablesByName(kind.Resource())
-	if reachesWebhook && !cfg.IsStandIn() {
-		s.settings = new(cfg.StampSettingsOf(kind.Resource()))
-	}
-	return s
+func NewStamping(config kindconfig.Config) Stamping {
+	return Stamping{requestKeys: config.RequestKeys, settings: config.Stamp, builtIn: !config.Kind.IsCustom()}
 }
 
 // Identify takes an object's metadata, and the JSON that it was read from. Where the configuration does not tell,

@@ -33,7 +33,7 @@ func TestWhatAnObjectIsKnownBy(t *testing.T) {
 	} {
 		data := []byte(`{"metadata": {"generation": 3, ` + c.metadata + `}}`)
 		m, err := object.ParseMetadata(data)
-		identity := NewStamping(c.cfg, c.kind).Identify(m, data)
+		identity := NewStamping(c.cfg.ForKind(c.kind)).Identify(m, data)
 		if got := fmt.Sprint(identity.Treatment, " ", identity.ID); err != nil || got != c.want {
 			t.Errorf("%s: got %q and %v, want %q", name, got, err, c.want)
 		}

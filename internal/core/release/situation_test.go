@@ -98,7 +98,7 @@ func (r reading) json(text string) []byte {
 
 func (r reading) snapshot(kind object.Kind, text string) *Snapshot {
 	r.Helper()
-	s, err := Parse(health.New(r.config, kind), r.json(text))
+	s, err := Parse(health.New(r.config.ForKind(kind)), r.json(text))
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -148,7 +148,7 @@ func (r reading) read(n *Node, o thing) *Node {
 	if o.unserved {
 		return n
 	}
-	if n.Judge = health.New(r.config, o.kind); r.goal.Needs(n) == Nothing {
+	if n.Judge = health.New(r.config.ForKind(o.kind)); r.goal.Needs(n) == Nothing {
 		return n
 	}
 	n.Answered, n.Problem, n.Unlisted, n.PodsHidden = !o.unanswered, o.problem, o.unlisted, o.podsHidden

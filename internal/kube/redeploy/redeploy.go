@@ -5,10 +5,10 @@ package redeploy
 import (
 	"slices"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/stamp"
 	"genstamp.io/genstamp/internal/kube"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Request returns the write that redeploys o as id. It conflicts if o has changed since it was read,

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 var (

@@ -75,7 +75,7 @@ func (r *Reader) Index(ctx context.Context, namespaces ...string) (found Search,
 }
 
 func (r *Reader) entryParser(kind object.Kind) kube.Parser[*release.Entry] {
-	stamping := health.NewStamping(r.Config, kind)
+	stamping := health.NewStamping(r.Config.ForKind(kind))
 	return func(data []byte) (*release.Entry, error) {
 		m, err := object.ParseMetadata(data)
 		var ids []string

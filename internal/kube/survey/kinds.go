@@ -114,7 +114,7 @@ func (r *Reader) take(d *description, kind object.Kind, err error) {
 	case errors.Is(err, kube.ErrNoKind):
 		d.err = r.undiscovered
 	case err == nil:
-		d.judge = health.New(r.Config, kind)
+		d.judge = health.New(r.Config.ForKind(kind))
 		if kind.Known || d.tries > maxTriesForSchema {
 			d.retryAt = time.Time{}
 		}
@@ -124,7 +124,7 @@ func (r *Reader) take(d *description, kind object.Kind, err error) {
 // judgeOf takes a kind that has been described, or a built-in one.
 func (r *Reader) judgeOf(kind object.Kind) *health.Judge {
 	if r.judges[kind] == nil {
-		r.judges[kind] = health.New(r.Config, kind)
+		r.judges[kind] = health.New(r.Config.ForKind(kind))
 	}
 	return r.judges[kind]
 }

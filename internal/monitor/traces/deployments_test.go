@@ -16,9 +16,9 @@ const grace = time.Minute
 
 var (
 	start   = time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
-	widgets = health.New(config.Default(), object.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: object.Schema{Known: true, Declared: true}})
+	widgets = health.New(config.Default().ForKind(object.Kind{Group: "example.com", Plural: "widgets", Kind: "Widget", Schema: object.Schema{Known: true, Declared: true}}))
 	// legacies name no generation.
-	legacies = health.New(config.Default(), object.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: object.Schema{Known: true}})
+	legacies = health.New(config.Default().ForKind(object.Kind{Group: "example.com", Plural: "legacies", Kind: "Legacy", Schema: object.Schema{Known: true}}))
 )
 
 func second(n int) time.Time { return start.Add(time.Duration(n) * time.Second) }
@@ -216,7 +216,7 @@ func TestAStormOfIDsTakesBoundedMemory(t *testing.T) {
 }
 
 func TestAKindThatIsLeftAsSentIsTracedByItsDeploymentID(t *testing.T) {
-	foreign := health.New(config.Default().WithOwnGroups(nil), widgets.Kind())
+	foreign := health.New(config.Default().WithOwnGroups(nil).ForKind(widgets.Kind()))
 	sent := func(deploymentID string, generation, observed int64) version {
 		return version{id: "left-over", stampedFor: 1, deploymentID: deploymentID, generation: generation, status: readyAt(observed)}
 	}

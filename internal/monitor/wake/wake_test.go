@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/pkg/config"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const links, workers = "links.example.com", "workers.example.com"

@@ -41,7 +41,7 @@ func (s *script) write(kind object.Kind, uid, metadata, rest string) *record.Wri
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	w, err := record.Read(health.New(s.config, kind), data)
+	w, err := record.Read(health.New(s.config.ForKind(kind)), data)
 	if err != nil {
 		s.t.Fatal(err)
 	}

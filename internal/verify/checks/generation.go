@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/verify/record"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 func isCurrent(w *record.Write) bool { return w.Status.Current() }

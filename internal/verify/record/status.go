@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"genstamp.io/genstamp/internal/core/health"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/core/object"
 	"genstamp.io/genstamp/internal/core/release"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 // Status is the gate's judgement of a status.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"genstamp.io/genstamp/internal/core/health/freshness"
 	"genstamp.io/genstamp/internal/core/health/readiness"
 	"genstamp.io/genstamp/internal/verify/checks"
 	"genstamp.io/genstamp/internal/verify/record"
 	"genstamp.io/genstamp/internal/verify/workloads"
-	"genstamp.io/genstamp/pkg/freshness"
 )
 
 const (

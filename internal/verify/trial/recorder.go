@@ -90,7 +90,7 @@ func (r *recorder) start(ctx context.Context, c *Cluster, cfg *config.Config, sa
 				stop()
 			}
 		}
-		judge := health.New(cfg, query.Kind)
+		judge := health.New(cfg.ForKind(query.Kind))
 		go kube.Follow(following, c.Client, query.Query, func(data []byte) (record.Write, error) {
 			return record.Read(judge, data)
 		}, s)

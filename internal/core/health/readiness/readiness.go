@@ -1,5 +1,5 @@
-// Package readiness tells how an object says that it is doing. Built-in kinds follow kstatus. Custom
-// resources are read by the conventions that most operators share: conditions, a phase, replica counts.
+// Package readiness tells how a custom resource says that it is doing. It goes by the
+// conventions that most operators share: conditions, a phase, replica counts.
 //
 // It reads words, so it is blind to numeric states and to words that a project uses in a sense of its
 // own. It does not ask whether the status as a whole is current; its caller must.

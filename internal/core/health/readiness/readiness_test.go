@@ -8,7 +8,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"genstamp.io/genstamp/pkg/freshness"
+	"genstamp.io/genstamp/internal/core/health/freshness"
 )
 
 // object reads a spec and a status from the members of flow mappings.
@@ -179,31 +179,6 @@ func TestWhatTheKindAndTheSpecChange(t *testing.T) {
 		{"Pool", "replicas: 3", "phase: Running, replicas: 4, readyReplicas: 4, updatedReplicas: 3", "not-ready: status.updatedReplicas is 3 of 4"},
 	} {
 		expect(t, Custom(object(t, "example.com/v1", c.kind, c.spec, c.status)), c.want)
-	}
-}
-
-func TestBuiltInKindsThatKstatusWouldPass(t *testing.T) {
-	const onDelete = "replicas: 3, updateStrategy: {type: OnDelete}"
-	for _, c := range []struct{ apiVersion, kind, spec, status, want string }{
-		{"apps/v1", "StatefulSet", onDelete, "readyReplicas: 2, updatedReplicas: 3", "not-ready: Ready: 2/3"},
-		{"apps/v1", "StatefulSet", onDelete, "readyReplicas: 3", "unknown: Ready: 3/3, but under OnDelete 3 keep the old revision"},
-		{"apps/v1", "StatefulSet", onDelete, "readyReplicas: 3, updatedReplicas: 3", "ready"},
-		{"apps/v1", "DaemonSet", onDelete, "desiredNumberScheduled: 2, numberReady: 1", "not-ready: Ready: 1/2"},
-		{"apps/v1", "DaemonSet", onDelete, "desiredNumberScheduled: 2, numberReady: 2, updatedNumberScheduled: 1", "unknown"},
-		{"batch/v1", "Job", "suspend: true", conditions("Suspended=True"), "unknown: it is suspended, and has not run"},
-		{"batch/v1", "Job", "suspend: true", conditions("Suspended=True") + ", failed: 1", "not-ready"},
-		{"v1", "ReplicationController", "replicas: 2", "replicas: 2, fullyLabeledReplicas: 2", "not-ready: Available: 0/2"},
-		{"apiregistration.k8s.io/v1", "APIService", "", conditions("Available=False=ServiceNotFound"), "not-ready: Available is False (ServiceNotFound)"},
-		{"apiregistration.k8s.io/v1", "APIService", "", conditions("Available=True=Passed"), "ready"},
-		{"v1", "Pod", "", "phase: Pending, initContainerStatuses: [{state: {waiting: {reason: CrashLoopBackOff}}}]", "failed"},
-		{"v1", "Pod", "", "phase: Pending, initContainerStatuses: [{state: {waiting: {reason: PodInitializing}}}]", "not-ready"},
-		{"v1", "Node", "", conditions("DiskPressure=False=KubeletHasNoDiskPressure Ready=True=KubeletReady"), "ready"},
-		{"autoscaling/v2", "HorizontalPodAutoscaler", "", conditions("AbleToScale=True ScalingActive=False=FailedGetResourceMetric"), "ready"},
-		{"autoscaling/v2", "HorizontalPodAutoscaler", "", conditions("AbleToScale=False=FailedGetScale"), "not-ready: AbleToScale is False"},
-		{"autoscaling/v2", "HorizontalPodAutoscaler", "", "desiredReplicas: 0", "not-ready"},
-		{"autoscaling/v1", "HorizontalPodAutoscaler", "", "desiredReplicas: 1", "unknown"},
-	} {
-		expect(t, BuiltIn(object(t, c.apiVersion, c.kind, c.spec, c.status)), c.want)
 	}
 }
 
