@@ -105,7 +105,8 @@ func readInputs(rule *catalogue.Input, d *object.Document, status *Status) (inpu
 	}
 	interval := cmp.Or(duration(textAt(d, rule.Interval)), rule.DefaultInterval)
 	for _, ref := range references(rule, d) {
-		i := slices.IndexFunc(rule.Kinds, func(kind string) bool { return ref.Kind == "" || strings.EqualFold(kind, ref.Kind) })
+		named := cmp.Or(ref.Kind, rule.Kinds[0])
+		i := slices.IndexFunc(rule.Kinds, func(kind string) bool { return strings.EqualFold(kind, named) })
 		if i < 0 || ref.Name == "" {
 			continue
 		}

@@ -135,7 +135,7 @@ func (c chain) behindSource(f *Feed, subject string, in input, source *Feed) Lag
 	case !c.hasTaken(f, in, o.artifact):
 		lag.Why = fmt.Sprintf("%s has not taken up %s from %s", subject, o.artifact.Revision, in.Ref())
 	default:
-		lag.Revisions = append(lag.Revisions, attemptAt(Applied, "", o.artifact.Revision, o.artifact.Metadata.Origin).Revisions...)
+		lag.Revisions = append(lag.Revisions, o.artifact.revisions()...)
 		return lag
 	}
 	lag.State, lag.Input, lag.Revisions = Behind, in.Listed, nil
@@ -193,16 +193,5 @@ func nextLook(from time.Time, interval time.Duration) time.Time {
 	return from.Add(interval + interval/10 + 5*time.Second)
 }
 
-func earliest(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }

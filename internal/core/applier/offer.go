@@ -87,6 +87,10 @@ func contentWritten(d *object.Document) time.Time {
 	return written
 }
 
+func (a artifact) revisions() []string {
+	return slices.DeleteFunc([]string{a.Revision, a.Metadata.Origin}, func(revision string) bool { return revision == "" })
+}
+
 // isNamedBy allows for a HelmRelease, which keeps only the digest of an OCI chart's <tag>@<digest>.
 func (a artifact) isNamedBy(taken string) bool {
 	_, digest, _ := strings.Cut(a.Revision, "@")

@@ -36,7 +36,8 @@ type pin struct {
 	since    time.Time
 }
 
-// With adds the sources of an applier that has had one of the wanted revisions. If that was overtaken, they hold the later one.
+// With adds the sources of an applier that has had one of the wanted revisions. If that was overtaken,
+// they hold the later one.
 func (p Pins) With(s *Status, wanted []Revision) Pins {
 	if s == nil || !slices.ContainsFunc(wanted, s.Knows) && len(p.Of(s)) == 0 {
 		return p

@@ -76,18 +76,19 @@ func (s *subject) revertedBreakage() (breakage, bool) {
 	if !s.IsRoot() || s.applier == nil || len(s.memory.broken) == 0 || !slices.ContainsFunc(s.goal.Revisions, isOvertaken) {
 		return breakage{}, false
 	}
-	standing := maps.Clone(s.memory.broken)
+	replaced := maps.Clone(s.memory.broken)
 	for _, n := range All(s.Children) {
 		if !n.Answered || n.Problem != nil || n.Unlisted != nil {
 			return breakage{}, false
 		}
-		if standing[n.Identity()].version == n.version() {
-			delete(standing, n.Identity())
+		if replaced[n.Identity()].version == n.version() {
+			delete(replaced, n.Identity())
 		}
 	}
-	replaced := slices.DeleteFunc(slices.Collect(maps.Values(standing)), func(b breakage) bool { return b.root != s.Identity() })
+	maps.DeleteFunc(replaced, func(_ Identity, b breakage) bool { return b.root != s.Identity() })
 	if len(replaced) == 0 {
 		return breakage{}, false
 	}
-	return slices.MinFunc(replaced, func(a, b breakage) int { return compareRefs(a.cause.Of, b.cause.Of) }), true
+	byName := func(a, b breakage) int { return compareRefs(a.cause.Of, b.cause.Of) }
+	return slices.SortedFunc(maps.Values(replaced), byName)[0], true
 }
