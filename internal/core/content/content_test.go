@@ -27,12 +27,13 @@ func app(members string) string {
 	return "spec: {template: {spec: {containers: [{name: app, " + members + "}]}}}"
 }
 
-// managed gives an object managers, each as its name, its operation and its fields.
+// managed gives an object managers, each as its name, its operation[/subresource] and its fields.
 func managed(entries ...string) string {
 	var list []string
 	for _, entry := range entries {
 		words := strings.SplitN(entry, " ", 3)
-		list = append(list, fmt.Sprintf("{manager: %s, operation: %s, fieldsV1: {%s}}", words[0], words[1], words[2]))
+		operation, subresource, _ := strings.Cut(words[1], "/")
+		list = append(list, fmt.Sprintf("{manager: %s, operation: %s, subresource: %q, fieldsV1: {%s}}", words[0], operation, subresource, words[2]))
 	}
 	return "metadata: {managedFields: [" + strings.Join(list, ", ") + "]}, "
 }
@@ -77,6 +78,11 @@ func TestCompare(t *testing.T) {
 		"an autoscaler": {
 			builtIn, "spec: {replicas: 1, a: 1, b: 1}",
 			managed(`scaler Update "f:spec": {"f:replicas": {}}`, `helm Apply "f:spec": {"f:a": {}, "f:b": {}}`) + "spec: {replicas: 3, a: 1, b: 1}", "",
+		},
+		"kubectl scale": {
+			builtIn, "spec: {replicas: 1, a: 1, b: 1}",
+			managed(`kubectl Update/scale "f:spec": {"f:replicas": {}}`, `kubectl Apply "f:spec": {"f:a": {}, "f:b": {}}`) +
+				"spec: {replicas: 3, a: 1, b: 1}", "",
 		},
 		"its own field": {
 			builtIn, "spec: {replicas: 1, a: 2, b: 1}",

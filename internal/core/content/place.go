@@ -45,9 +45,10 @@ func (p Path) last() string { return p[len(p)-1].name }
 
 // managers are the entries of an object's managedFields.
 type managers []struct {
-	Manager   string   `json:"manager"`
-	Operation string   `json:"operation"`
-	Fields    fieldSet `json:"fieldsV1"`
+	Manager     string   `json:"manager"`
+	Subresource string   `json:"subresource"`
+	Operation   string   `json:"operation"`
+	Fields      fieldSet `json:"fieldsV1"`
 }
 
 // fieldSet is what one manager owns at and below a field: nil for nothing, and empty for all of it.
@@ -78,7 +79,7 @@ func (m managers) tool(entry int) string {
 	if slices.Contains([]string{"kubectl-create", "kubectl-replace"}, m[entry].Manager) {
 		return "kubectl-client-side-apply"
 	}
-	return m[entry].Manager
+	return m[entry].Manager + m[entry].Subresource // kubectl scale is not kubectl apply --server-side.
 }
 
 func (m managers) includeFlux() bool {
