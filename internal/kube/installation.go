@@ -51,7 +51,7 @@ func (c *Client) Installation(ctx context.Context) (*Installation, error) {
 
 const configFile = "config.yaml"
 
-// ErrUnpublished means that the webhooks were not installed by the chart, so nothing in the cluster says how they are set.
+// ErrUnpublished means that the webhooks are not the chart's, so nothing in the cluster says how they are set.
 var ErrUnpublished = errors.New("the webhook's settings are in no ConfigMap")
 
 // InstalledConfig reads the configuration that the chart last installed. A newer chart's keys are no error.

@@ -15,12 +15,14 @@ import (
 
 // giveOwner makes the namespace of a configuration's Service its owner. Deleting that namespace takes the pods and
 // Helm's record of the release along, and a configuration that stayed would block CRDs for good.
-func giveOwner(ctx context.Context, client *kube.Client, kind object.Kind, stored *ownConfiguration) (wrote bool, err error) {
+// It reports whether it wrote.
+func giveOwner(ctx context.Context, client *kube.Client, kind object.Kind, stored *ownConfiguration) (bool, error) {
 	name := namespaceToOwn(stored)
 	if name == "" {
 		return false, nil
 	}
-	namespace, err := kube.Get(ctx, client, object.Ref{Kind: object.Namespaces, Key: object.Key{Name: name}}, object.ParseMetadata)
+	namespaceRef := object.Ref{Kind: object.Namespaces, Key: object.Key{Name: name}}
+	namespace, err := kube.Get(ctx, client, namespaceRef, object.ParseMetadata)
 	if err == nil {
 		ref := object.Ref{Kind: kind, Key: object.Key{Name: stored.Name}}
 		owner := kube.SetOwner(object.Namespaces.Kind, name, namespace.UID)
@@ -32,7 +34,8 @@ func giveOwner(ctx context.Context, client *kube.Client, kind object.Kind, store
 	return true, nil
 }
 
-// namespaceToOwn returns "" for a configuration that is to get no owner. A second owner would keep it from going with the first.
+// namespaceToOwn returns "" for a configuration that is to get no owner.
+// A second owner would keep it from going with the first.
 func namespaceToOwn(stored *ownConfiguration) string {
 	if stored == nil || len(stored.OwnerReferences) > 0 || len(stored.Webhooks) == 0 || isArgoCDs(stored.ObjectMeta) {
 		return ""

@@ -64,7 +64,9 @@ func newForeignWebhook(webhook admissionv1.ValidatingWebhook) foreignWebhook {
 }
 
 // readCluster fails only if the CRDs cannot be listed. Anything else that it cannot read is a gap.
-func readCluster(ctx context.Context, client *kube.Client, cfg factory.Configuration, own factory.OwnGroups) (*cluster, error) {
+func readCluster(
+	ctx context.Context, client *kube.Client, cfg factory.Configuration, own factory.OwnGroups,
+) (*cluster, error) {
 	c := &cluster{namespaces: map[string]labels.Set{}, values: kube.DefaultValues(), config: cfg.Config, running: cfg.Config}
 	_, err := kube.List(ctx, client, kube.Query{Kind: object.CRDs}, object.ParseCRD, func(d object.CRD) { c.crds = append(c.crds, d) })
 	if err != nil {

@@ -28,8 +28,8 @@ func Command(globals *cli.Globals) *cobra.Command {
 		Use:   "doctor",
 		Short: "Find what genstamp would harm in a cluster, and the values that prevent it",
 		Long: "Find operators that copy annotations into pods, policies and webhooks that refuse the stamp or the generation bump,\n" +
-			"and objects that a stamp has locked. Run it before an install, with --own-groups; after it; and after an uninstall.\n" +
-			"It reads and dry-runs, and changes nothing.\n\n" +
+			"and objects that a stamp has locked. Run it before an install, with --own-groups; after it;\n" +
+			"and after an uninstall. It reads and dry-runs, and changes nothing.\n\n" +
 			"It looks at every namespace unless -n names one, and takes the installed configuration unless --config names a file.\n\n" +
 			"Exit codes: 0 nothing to do; 1 a finding needs action; 2 could not do the job, or found nothing but could not see everything.",
 		Example: "  genstamp doctor --own-groups example.com\n  genstamp doctor -o values > new-values.yaml",

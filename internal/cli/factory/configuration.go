@@ -47,7 +47,8 @@ func (c *Cluster) Configuration(ctx context.Context) (Configuration, error) {
 	const warning = "warning: using the default configuration, as "
 	switch installed.Source {
 	case Forbidden:
-		fmt.Fprintln(c.log, warning+"you may not read the installed one: pass --config, or have the chart's pipeline role bound to you")
+		fmt.Fprintln(c.log, warning+"you may not read the installed one: "+
+			"pass --config, or have the chart's pipeline role bound to you")
 	case Unpublished:
 		fmt.Fprintln(c.log, warning+"the webhook's is in no ConfigMap: pass --config")
 	default:

@@ -96,7 +96,8 @@ func tagInput(cmd *cobra.Command, globals *cli.Globals, flag factory.OwnGroups, 
 	installed, err := readInstalled(cmd, globals)
 	if err != nil {
 		const mostNames = 5
-		return Result{}, fmt.Errorf("cannot tell whether to tag %s: %w; name your own API groups with --own-groups, or none with --own-groups=",
+		return Result{}, fmt.Errorf("cannot tell whether to tag %s: %w; "+
+			"name your own API groups with --own-groups, or none with --own-groups=",
 			safetext.FirstOf(result.Undecided, mostNames), err)
 	}
 	if cfg, err = Configuration(globals, flag, installed); err != nil {

@@ -64,6 +64,7 @@ func readInstalled(cmd *cobra.Command, globals *cli.Globals) (*config.Config, er
 		return nil, errors.New(whyNoGroups[installed.Source])
 	}
 	// What applies the output may go to another cluster, so say which one was asked.
-	fmt.Fprintf(cmd.ErrOrStderr(), "genstamp: own groups are those of the cluster at %s: %v\n", restConfig.Host, installed.OwnGroups)
+	fmt.Fprintf(cmd.ErrOrStderr(), "genstamp: own groups are those of the cluster at %s: %v\n",
+		restConfig.Host, installed.OwnGroups)
 	return installed.Config, nil
 }

@@ -32,7 +32,8 @@ type Result struct {
 	Undecided []string
 }
 
-// Manifest returns the file with the ID on each object that should have it. It takes no group for an own one unless cfg does.
+// Manifest returns the file with the ID on each object that should have it.
+// It takes no group for an own one unless cfg does.
 func Manifest(file *manifest.File, id string, cfg *config.Config) (Result, error) {
 	t := tagger{id: id, config: cfg.WithOwnGroups(cfg.OwnGroups), kinds: kindsOf(file, cfg), leftOut: map[string]bool{}}
 	for doc := range file.Documents() {

@@ -46,7 +46,8 @@ func (s Stamping) Identify(m object.Metadata, data []byte) object.Identity {
 }
 
 func treatmentOf(settings stamp.Settings, m object.Metadata, data []byte) stamp.Treatment {
-	if slices.ContainsFunc(m.Writes, func(w object.Write) bool { return slices.Contains(settings.PlainManagers, w.Manager) }) {
+	byPlainManager := func(w object.Write) bool { return slices.Contains(settings.PlainManagers, w.Manager) }
+	if slices.ContainsFunc(m.Writes, byPlainManager) {
 		return settings.TreatmentOf(stamp.Read(jsonscan.NewReader(data)))
 	}
 	return settings.Treatment
