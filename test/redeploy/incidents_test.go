@@ -51,7 +51,7 @@ func TestIncidentMiloSkippedItsStatusWrite(t *testing.T) {
 
 		controller.Stop()
 		projects.Control(t, live.Sound, live.OnNewGeneration)
-		bed.Expect(t, untouched.Genstamp("redeploy", "--wait", "--timeout=2m"), 0, "current: status describes generation 3")
+		bed.Expect(t, untouched.Genstamp("redeploy", "--wait", "--for=current", "--timeout=2m"), 0, "current: status describes generation 3")
 	})
 }
 

@@ -23,23 +23,23 @@ func TestRedeployReachesAController(t *testing.T) {
 	bed.Must(t, app.AtGeneration(1))
 
 	const id = `"quoted" \ ~/{{id}}`
-	bed.Expect(t, app.Genstamp("redeploy", "--id", id, "--wait"), 0, "generation 1 -> 2", "current: status describes generation 2")
+	bed.Expect(t, app.Genstamp("redeploy", "--id", id, "--wait", "--for=current"), 0, "generation 1 -> 2", "current: status describes generation 2")
 	bed.Must(t, bed.Same("the correlation ID", app.ID(), id))
 	if !slices.ContainsFunc(app.Get().GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == "genstamp" }) {
 		t.Error("the field manager is not genstamp")
 	}
-	bed.Expect(t, app.Genstamp("redeploy", "--id", id, "--wait"), 2, "already redeployed with this ID")
+	bed.Expect(t, app.Genstamp("redeploy", "--id", id, "--wait", "--for=current"), 2, "already redeployed with this ID")
 
 	owned := apps.Object(t, namespace, "owned").Deploy("{}").
 		Patch(fmt.Sprintf("metadata: {ownerReferences: [{apiVersion: redeploy.example/v1, kind: App, name: a, uid: %s, controller: true}]}", app.Get().GetUID()))
-	bed.Expect(t, owned.Genstamp("redeploy", "--wait"), 0, "current: status describes generation 2")
-	bed.Expect(t, live.Deployments.Object(t, namespace, "a").Deploy(live.WorkloadSpec).Genstamp("redeploy", "--wait"), 0, "current")
+	bed.Expect(t, owned.Genstamp("redeploy", "--wait", "--for=current"), 0, "current: status describes generation 2")
+	bed.Expect(t, live.Deployments.Object(t, namespace, "a").Deploy(live.WorkloadSpec).Genstamp("redeploy", "--wait", "--for=current"), 0, "current")
 
 	const many = 25 // more than are watched by name
 	for i := range many {
 		apps.Object(t, namespace, fmt.Sprint("shop-", i)).Deploy("{}").Patch("metadata: {labels: {team: shop}}")
 	}
-	result := cluster.Genstamp("redeploy", "-n", namespace, apps.Resource(), "-l", "team=shop", "--wait")
+	result := cluster.Genstamp("redeploy", "-n", namespace, apps.Resource(), "-l", "team=shop", "--wait", "--for=current")
 	bed.Expect(t, result, 0)
 	bed.Must(t, bed.Same("the objects redeployed and seen", strings.Count(result.Stdout, "current: status describes generation 2"), many))
 	bed.Must(t, app.AtGeneration(2))
@@ -80,7 +80,7 @@ func TestBadArguments(t *testing.T) {
 		"redeploy deploy/a --id=":                   "printable ASCII",
 		"redeploy deploy/a --dry-run=client":        "expected none or server",
 		"redeploy deploy/a --dry-run=server --wait": "nothing to --wait for",
-		"redeploy deploy/a --timeout=1m":            "need --wait",
+		"redeploy deploy/a --timeout=1m":            "--timeout needs --wait",
 		"redeploy deploy":                           "no name was specified",
 	} {
 		bed.Expect(t, cluster.Genstamp(strings.Fields(args)...), 2, message)
