@@ -29,7 +29,7 @@ func TestAuditJudgesEveryState(t *testing.T) {
 	twice(blobs, "wrong-type").Report(`{observedGeneration: "2"}`)
 	twice(blobs, "unsupported")
 	live.StatefulSets.Object(t, namespace, "never-observed").Deploy(live.WorkloadSpec) // The bed runs no StatefulSet controller.
-	bed.Expect(t, live.Deployments.Object(t, namespace, "current").Deploy(live.WorkloadSpec).Genstamp("wait"), 0)
+	bed.Expect(t, live.Deployments.Object(t, namespace, "current").Deploy(live.WorkloadSpec).Genstamp("wait", "--for=current"), 0)
 
 	all := live.Audited(t, cluster.Genstamp("audit", "-n", namespace, "--grace=0", "--all", "-o", "json"))
 	bed.Must(t, bed.Same("the number of objects", len(all), 11))

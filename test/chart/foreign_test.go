@@ -159,7 +159,7 @@ func TestOtherPeoplesObjectsComeToNoHarm(t *testing.T) {
 
 	t.Run("redeploy reaches a controller, or says why it may not", func(t *testing.T) {
 		for _, kind := range []f.Kind{copiers, listed} {
-			bed.Expect(t, b.Genstamp("redeploy", string(kind)+"/a", "--wait"), 0, "generation 3 -> 4")
+			bed.Expect(t, b.Genstamp("redeploy", string(kind)+"/a", "--wait", "--for=current"), 0, "generation 3 -> 4")
 			expectUntouched(t, kind, 4)
 		}
 		send(t, b, apply, manifest(reflectors, 1))

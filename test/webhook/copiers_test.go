@@ -41,7 +41,7 @@ func TestACataloguedCopierNeverRestartsItsPods(t *testing.T) {
 
 	send(t, merge, kind.Object("cache", 2)) // It concerns no pod, like a Service's annotations.
 	settle()
-	bed.Must(t, cluster.Genstamp("redeploy", string(kind)+"/cache", "--wait").Err())
+	bed.Must(t, cluster.Genstamp("redeploy", string(kind)+"/cache", "--wait", "--for=current").Err())
 	for range 10 { // Each replica stops raising the generation after three calls, retries included.
 		send(t, merge, f.Annotated(kind.Object("cache", 2), f.RedeployKey, "by-hand"))
 	}
