@@ -134,8 +134,12 @@ func (t *trial) learn() {
 
 // settle waits for a goal, and then for the writes that follow it.
 func (t *trial) settle(ctx context.Context, goal func() bool) {
-	t.expect(ctx, t.expectation(), goal)
+	reached := t.expect(ctx, t.expectation(), goal)
 	t.awaitQuiet(ctx, t.moment(), never)
+	if reached && !goal() { // It held only because the controller had not noticed yet.
+		t.expect(ctx, t.expectation(), goal)
+		t.awaitQuiet(ctx, t.moment(), never)
+	}
 }
 
 func (t *trial) expectation() string {
