@@ -1,4 +1,4 @@
-// Command monitor watches a cluster for stale status, runs the wake rules, and traces deployments.
+// Command monitor watches a cluster for stale status, runs the wake rules, and traces deploys.
 package main
 
 import (

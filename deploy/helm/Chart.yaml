@@ -1,6 +1,6 @@
 apiVersion: v2
 name: genstamp
-description: Rejects CRDs that lack status.observedGeneration, and stamps a correlation ID on every deployment
+description: Rejects CRDs that lack status.observedGeneration, and stamps a correlation ID on every deploy
 type: application
 version: 0.4.0
 appVersion: 0.4.0

@@ -24,7 +24,7 @@ config:
     redeployers: []
     skipUsers: []
     plainManagers: []
-    history: 5  # how many deployments each object lists; see docs/reference/history.md
+    history: 5  # how many deploys each object lists; see docs/reference/history.md
     overrides: []
   status:       # see docs/reference/readiness.md
     faults: all # by-level counts stale status as a fault only on kinds at deny level

@@ -41,20 +41,20 @@ const maxUnobserved = 16
 // history is what the monitor remembers of one object. It does no I/O and reads no clock.
 type history struct {
 	latest        *observation
-	unobserved    []deployment   // oldest first
+	unobserved    []deploy       // oldest first
 	reportedStale bool           // it was at fault, and has not been current since
 	reports       map[string]int // how often each Event has been written at this generation
 }
 
-// deployment is a generation that the status does not describe yet.
-type deployment struct {
+// deploy is a generation that the status does not describe yet.
+type deploy struct {
 	generation int64
 	at         time.Time
 	seenLive   bool // a watch saw it happen, so at is no estimate
 }
 
 // see takes the object's next version, which is live if it came from a watch. It returns how long
-// each deployment that this version's status describes for the first time has taken.
+// each deploy that this version's status describes for the first time has taken.
 func (h *history) see(o *observation, live bool, now time.Time) (took []time.Duration) {
 	first := h.latest == nil || h.latest.uid != o.uid
 	if first {
@@ -82,14 +82,14 @@ func (h *history) see(o *observation, live bool, now time.Time) (took []time.Dur
 	case state == freshness.Current:
 		h.unobserved = nil
 	case first && !live && o.behindSince.Before(now): // A restart must not give every stale object a new grace period.
-		h.unobserved = []deployment{{generation: generation, at: o.behindSince}}
+		h.unobserved = []deploy{{generation: generation, at: o.behindSince}}
 	case len(h.unobserved) == 0 || deployed && len(h.unobserved) < maxUnobserved:
-		h.unobserved = append(h.unobserved, deployment{generation: generation, at: now, seenLive: live && deployed})
+		h.unobserved = append(h.unobserved, deploy{generation: generation, at: now, seenLive: live && deployed})
 	}
 	return took
 }
 
-// state counts the grace period from the oldest unobserved deployment, so a stream of changes neither
+// state counts the grace period from the oldest unobserved deploy, so a stream of changes neither
 // hides a dead controller nor condemns one that keeps pace a step behind.
 func (h *history) state(grace time.Duration, now time.Time) freshness.State {
 	if len(h.unobserved) > 0 && max(now.Sub(h.unobserved[0].at), 0) < grace {

@@ -1,5 +1,5 @@
 // Package monitor watches the objects of some API groups, exports the state of their status, and
-// says in Events when one goes stale and when it recovers. It also runs the wake rules, and traces deployments.
+// says in Events when one goes stale and when it recovers. It also runs the wake rules, and traces deploys.
 package monitor
 
 import (

@@ -79,7 +79,7 @@ func (t *tracker) Update(w watched) {
 	defer t.mu.Unlock()
 	now := time.Now()
 	h := t.see(w.observation, true, now)
-	// A sweep would miss a recovery that the next deployment follows at once.
+	// A sweep would miss a recovery that the next deploy follows at once.
 	t.review(h, t.Config.CountsFaults(t.kind.Resource(), now), now)
 }
 

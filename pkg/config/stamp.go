@@ -12,7 +12,7 @@ import (
 	"genstamp.io/genstamp/internal/text/glob"
 )
 
-// Stamp sets what counts as a deployment and what is written for one.
+// Stamp sets what counts as a deploy and what is written for one.
 type Stamp struct {
 	// PlainManagers are field managers whose objects are left as sent. One that starts with ! is an exception.
 	PlainManagers []string `yaml:"plainManagers"`
@@ -22,11 +22,11 @@ type Stamp struct {
 	Overrides          []StampOverride `yaml:"overrides"`
 	// SkipUsers are globs of user names whose writes are left alone. One that starts with ! is an exception.
 	SkipUsers []string `yaml:"skipUsers"`
-	// History is how many deployments each object lists in genstamp.io/history.
+	// History is how many deploys each object lists in genstamp.io/history.
 	History int `yaml:"history"`
 }
 
-// Redeployer is a client whose every write is a deployment.
+// Redeployer is a client whose every write is a deploy.
 type Redeployer struct {
 	User         string `yaml:"user" jsonschema:"required,minLength=1"`
 	FieldManager string `yaml:"fieldManager"` // empty matches any
@@ -45,7 +45,7 @@ func (s Stamp) RequestKeys() []string {
 	return append([]string{stamp.RedeployKey, stamp.DeploymentIDKey}, s.RequestAnnotations...)
 }
 
-// IsRedeployer reports whether every write of this client is a deployment.
+// IsRedeployer reports whether every write of this client is a deploy.
 func (s Stamp) IsRedeployer(user, fieldManager string) bool {
 	return slices.ContainsFunc(s.Redeployers, func(r Redeployer) bool {
 		return r.User == user && (r.FieldManager == "" || r.FieldManager == fieldManager)

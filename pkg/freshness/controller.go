@@ -9,7 +9,7 @@ import (
 	"genstamp.io/genstamp/internal/core/stamp"
 )
 
-// CorrelationID returns the ID of the deployment that an object last received, or "" if it has none.
+// CorrelationID returns the ID of the deploy that an object last received, or "" if it has none.
 func CorrelationID(object metav1.Object) string { return object.GetAnnotations()[stamp.IDKey] }
 
 // Deployed returns a predicate to use in place of predicate.GenerationChangedPredicate. It also

@@ -10,7 +10,7 @@ import (
 	"genstamp.io/genstamp/internal/core/traceid"
 )
 
-// SpanContext names the span that genstamp's monitor exports for the deployment that an object last
+// SpanContext names the span that genstamp's monitor exports for the deploy that an object last
 // received. It is invalid if the object has no correlation ID.
 func SpanContext(object metav1.Object) trace.SpanContext {
 	id := CorrelationID(object)
@@ -21,9 +21,9 @@ func SpanContext(object metav1.Object) trace.SpanContext {
 }
 
 // WithTrace returns a context whose next span is a child of SpanContext(object), and so joins the
-// deployment's trace. Without a correlation ID it returns ctx as it is.
+// deploy's trace. Without a correlation ID it returns ctx as it is.
 //
-// An object keeps its ID until the next deployment. Call this only while there is work to do for
+// An object keeps its ID until the next deploy. Call this only while there is work to do for
 // it, or every periodic reconcile will add to an old trace.
 func WithTrace(ctx context.Context, object metav1.Object) context.Context {
 	if span := SpanContext(object); span.IsValid() {

@@ -77,7 +77,7 @@ func TestWithoutAHistory(t *testing.T) {
 	bed.Must(t, f.ReportReady(t.Context(), cluster.Client, edited))
 	n.awaitStatus("bare", 0, "Bare/edited current ready later superseded")
 	expect(t, n.genstamp("status", "bare"), 0, `superseded by later, last written with test$`)
-	expect(t, n.expectHistory("bare/edited", "later 1"), 0, `has no history; its next deployment starts one`)
+	expect(t, n.expectHistory("bare/edited", "later 1"), 0, `has no history; its next deploy starts one`)
 
 	n.apply("ci", bares.Object("unstamped", 1))
 	expect(t, n.expectHistory("bare/unstamped"), 0, `has not been stamped yet`)

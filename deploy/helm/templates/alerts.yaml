@@ -15,7 +15,7 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: Writes are passing without an answer from genstamp.
-            description: Check the pods and their certificate. Use genstamp redeploy on deployments that went unstamped.
+            description: Check the pods and their certificate. Use genstamp redeploy on deploys that went unstamped.
         {{- $failedClosed := `apiserver_admission_webhook_rejection_count{name="crds.genstamp.io",error_type="calling_webhook_error"}` }}
         - alert: GenstampBlockingCRDs
           expr: sum by (name) (increase({{ $failedClosed }}[10m]) > 0 or {{ $failedClosed }} unless {{ $failedClosed }} offset 10m)

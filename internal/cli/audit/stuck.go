@@ -49,7 +49,7 @@ func (e *evidence) add(o object.Object, v health.Verdict, since, now time.Time, 
 	dated := o.Generation == 1 && !o.Created.IsZero() || o.Managed
 	if (v.State == freshness.Stale || v.State == freshness.NeverObserved) && dated && !namesItsGeneration(o.Freshness) {
 		unanswered := since
-		if now.Sub(o.Written) >= grace { // Even a redeployment has had its time.
+		if now.Sub(o.Written) >= grace { // Even a redeploy has had its time.
 			unanswered = o.Written
 		}
 		e.silent = append(e.silent, silence{o.Namespace, unanswered, now.Sub(since)})

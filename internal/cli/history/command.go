@@ -1,4 +1,4 @@
-// Package history is genstamp history, which lists the deployments of one object.
+// Package history is genstamp history, which lists the deploys of one object.
 package history
 
 import (
@@ -34,8 +34,8 @@ func Command(globals *cli.Globals) *cobra.Command {
 	c := &command{globals: globals}
 	cmd := &cobra.Command{
 		Use:   "history TYPE/NAME",
-		Short: "List an object's last deployments, newest first",
-		Long: "List an object's last deployments, newest first, and who made them. The webhook records as many as\n" +
+		Short: "List an object's last deploys, newest first",
+		Long: "List an object's last deploys, newest first, and who made them. The webhook records as many as\n" +
 			"stamp.history says. Whoever may update the object may rewrite its history.\n\n" +
 			"Exit codes: 0 done; 2 could not do the job.",
 		Example: "  genstamp history database/orders -n shop",
@@ -59,11 +59,11 @@ func (c *command) run(cmd *cobra.Command, args []string) error {
 	}
 	if asJSON {
 		return output.JSON(cmd.OutOrStdout(), struct {
-			Deployments []stamp.Deployment `json:"deployments"`
-		}{append([]stamp.Deployment{}, record.Deployments...)})
+			Deploys []stamp.Deploy `json:"deployments"`
+		}{append([]stamp.Deploy{}, record.Deploys...)})
 	}
 	var rows [][]string
-	for _, d := range record.Deployments {
+	for _, d := range record.Deploys {
 		generation := output.Blank
 		if d.Generation > 0 {
 			generation = strconv.FormatInt(d.Generation, 10)
@@ -107,10 +107,10 @@ func caveat(ref object.Ref, r release.Record) string {
 		return fmt.Sprintf("note: %s is given no ID of its own, as it is owned; ask for the history of %s", ref, safetext.Line(r.Controller.Kind+"/"+r.Controller.Name))
 	case r.Treatment == stamp.LeftAsSent:
 		return fmt.Sprintf("note: %s is not stamped, so it has no history, and its only ID is its deployment-id", ref)
-	case len(r.Deployments) == 0:
-		return fmt.Sprintf("note: %s has not been stamped yet; its next deployment will be", ref)
+	case len(r.Deploys) == 0:
+		return fmt.Sprintf("note: %s has not been stamped yet; its next deploy will be", ref)
 	case !r.HasHistory:
-		return fmt.Sprintf("note: %s has no history; its next deployment starts one, unless stamp.history is 0", ref)
+		return fmt.Sprintf("note: %s has no history; its next deploy starts one, unless stamp.history is 0", ref)
 	}
 	return ""
 }

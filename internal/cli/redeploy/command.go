@@ -59,7 +59,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 	}
 	c.objects.AddFlags(cmd)
 	c.waitFlags.Add(cmd)
-	cmd.Flags().StringVar(&c.id, "id", "", "the correlation ID of this deployment (default a new UUID)")
+	cmd.Flags().StringVar(&c.id, "id", "", "the correlation ID of this deploy (default a new UUID)")
 	cmd.Flags().BoolVar(&c.wait, "wait", false, "wait until the objects are ready again")
 	cmd.Flags().StringVar(&c.dryRun, "dry-run", noDryRun, "none, or server to see what would happen")
 	return cmd
@@ -154,7 +154,7 @@ func (c *command) annotate(ctx context.Context, target target) (before, after ob
 	err = retry.RetryOnConflict(apiwait.Backoff{Steps: maxAttempts}, func() (err error) {
 		if redeploy.AnsweredInAdvance(before.Freshness) {
 			return fmt.Errorf("its status already names generation %d, as after a restore, "+
-				"so a redeployment would only make it look current; clear the status first", before.Generation+1)
+				"so a redeploy would only make it look current; clear the status first", before.Generation+1)
 		}
 		request := redeploy.Request(before, c.id)
 		request.DryRun = c.dryRun == serverDryRun

@@ -34,7 +34,7 @@ func Command(globals *cli.Globals) *cobra.Command {
 	o := &options{globals: globals}
 	cmd := &cobra.Command{
 		Use:   "verify (-- COMMAND... | -f SAMPLE --patch PATCH --context CONTEXT)",
-		Short: "Test that a controller honours every deployment",
+		Short: "Test that a controller honours every deploy",
 		Long: `Create a sample object, change it, redeploy it, and judge its controller by what it writes.
 
 With a COMMAND, verify starts a throwaway control plane from KUBEBUILDER_ASSETS and runs the command

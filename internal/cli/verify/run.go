@@ -123,7 +123,7 @@ func (o *options) try(
 // proof keeps a run from passing on nothing.
 func proof(run *record.Run) error {
 	if unproved := checks.Unproved(run); len(unproved) > 0 {
-		return fmt.Errorf("%s could not be decided, so nothing shows that the controller honours every deployment. "+
+		return fmt.Errorf("%s could not be decided, so nothing shows that the controller honours every deploy. "+
 			"Mend the cause in the report, or waive a check with --skip", strings.Join(unproved, ", "))
 	}
 	return nil

@@ -57,7 +57,7 @@ func (g *Gate) Fail(ctx context.Context, applied Applied, failure string) error 
 
 	report, p := release.Report{Outcome: release.Failed}, g.printer
 	for _, target := range slices.Concat(applied.Hooks, applied.Objects) {
-		if root := g.trouble[identityOf(target)]; root != nil {
+		if root := g.trouble[locatorOf(target)]; root != nil {
 			report.Roots = append(report.Roots, root)
 		}
 	}
@@ -90,7 +90,7 @@ func (g *Gate) lookForTrouble(ctx context.Context, reader *survey.Reader, applie
 		if !showsRelease(root) {
 			continue
 		}
-		switch identity := identityOf(*root.Target); {
+		switch identity := locatorOf(*root.Target); {
 		case root.Outcome.Passes(), root.IsAboutPods() && root.Outcome != release.Failed && !root.Cause.IsNews:
 			delete(g.trouble, identity)
 		case root.Outcome == release.NotReady, root.Outcome == release.Failed:
@@ -121,5 +121,5 @@ func showsRelease(root *release.Result) bool {
 	return now != nil && !now.Terminating && (id == "" || now.DeploymentID == id)
 }
 
-// identityOf is the same before and after the target's kind is looked up.
-func identityOf(t release.Target) release.Identity { return (&release.Node{Ref: t.Ref}).Identity() }
+// locatorOf is the same before and after the target's kind is looked up.
+func locatorOf(t release.Target) release.Locator { return (&release.Node{Ref: t.Ref}).Locator() }

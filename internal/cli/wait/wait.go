@@ -54,14 +54,14 @@ type Gate struct {
 	began   time.Time
 
 	memory, hookMemory release.Memory
-	trouble            map[release.Identity]*release.Result // the most telling that Follow has seen of each object
+	trouble            map[release.Locator]*release.Result // the most telling that Follow has seen of each object
 }
 
 // NewGate returns one that has seen nothing.
 func NewGate(client *kube.Client, options Options) *Gate {
 	return &Gate{
 		client: client, options: options, began: options.Started, printer: newPrinter(options, newWords(client, options)),
-		trouble: map[release.Identity]*release.Result{},
+		trouble: map[release.Locator]*release.Result{},
 	}
 }
 

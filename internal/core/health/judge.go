@@ -149,7 +149,7 @@ func (j *Judge) declares(o object.Object) bool {
 }
 
 // BehindSince estimates when the oldest change was made that an object's status does not describe.
-// A redeployment is passed over if the object was behind before it, so that it renews no grace period.
+// A redeploy is passed over if the object was behind before it, so that it renews no grace period.
 func (j *Judge) BehindSince(o object.Object) time.Time {
 	if !o.Written.After(o.Edited) {
 		return o.Written

@@ -60,6 +60,6 @@ func stampIsLeftOver(m object.Metadata, requested string) bool {
 		return false
 	}
 	history, _ := stamp.ParseHistory(m.Annotations[stamp.HistoryKey]) // A damaged one lists nothing.
-	served := slices.ContainsFunc(history, func(d stamp.Deployment) bool { return d.ID == requested })
+	served := slices.ContainsFunc(history, func(d stamp.Deploy) bool { return d.ID == requested })
 	return !served && m.Annotations[stamp.IDKey] != requested
 }

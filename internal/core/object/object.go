@@ -39,7 +39,7 @@ type Object struct {
 	// Written is the time of the present generation. After the first it is an estimate, the last write
 	// outside status in managedFields: a new label moves it, and an apply that changes no field does not.
 	Written time.Time
-	// Edited is Written without genstamp's own writes, which are redeployments.
+	// Edited is Written without genstamp's own writes, which are redeploys.
 	Edited time.Time
 	// StatusWritten is the last write to the status subresource that managedFields shows, or zero.
 	StatusWritten time.Time

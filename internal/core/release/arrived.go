@@ -11,7 +11,7 @@ import (
 
 // hasArrived asks whether the cluster has the object as this release has it.
 func (s *subject) hasArrived() answer {
-	done, wasDone := s.memory.done[s.Identity()]
+	done, wasDone := s.memory.done[s.Locator()]
 	switch {
 	case wasDone && s.IsRoot():
 		return done

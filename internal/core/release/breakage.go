@@ -11,7 +11,7 @@ import (
 // breakage is an object that was seen broken while its root was at a wanted revision. An applier calls that revision
 // applied all the same, so after a revert only the gate knows.
 type breakage struct {
-	root    Identity
+	root    Locator
 	version string
 	cause   Cause
 }
@@ -47,12 +47,12 @@ func (n *Node) version() string {
 
 // withBreakages adds what is broken beneath the roots that are at a wanted revision, and drops what has mended by itself.
 func (m Memory) withBreakages(roots []*Result, goal Goal) Memory {
-	broken := map[Identity]breakage{}
+	broken := map[Locator]breakage{}
 	maps.Copy(broken, m.broken)
-	var note func(root Identity, r *Result, isOurs bool)
-	note = func(root Identity, r *Result, isOurs bool) {
+	var note func(root Locator, r *Result, isOurs bool)
+	note = func(root Locator, r *Result, isOurs bool) {
 		for _, child := range counting(r.Beneath) {
-			isOurs, id := isOurs && r.hasPresentChildren, child.Identity()
+			isOurs, id := isOurs && r.hasPresentChildren, child.Locator()
 			if child.Outcome.Passes() && broken[id].version == child.version() {
 				delete(broken, id)
 			} else if isOurs && child.broken {
@@ -63,7 +63,7 @@ func (m Memory) withBreakages(roots []*Result, goal Goal) Memory {
 	}
 	for _, r := range roots {
 		if status := m.applierOf(r.Node); status != nil && len(goal.Revisions) > 0 {
-			note(r.Identity(), r, slices.ContainsFunc(goal.Revisions, status.IsAt))
+			note(r.Locator(), r, slices.ContainsFunc(goal.Revisions, status.IsAt))
 		}
 	}
 	m.broken = broken
@@ -81,11 +81,11 @@ func (s *subject) revertedBreakage() (breakage, bool) {
 		if !n.Answered || n.Problem != nil || n.Unlisted != nil {
 			return breakage{}, false
 		}
-		if replaced[n.Identity()].version == n.version() {
-			delete(replaced, n.Identity())
+		if replaced[n.Locator()].version == n.version() {
+			delete(replaced, n.Locator())
 		}
 	}
-	maps.DeleteFunc(replaced, func(_ Identity, b breakage) bool { return b.root != s.Identity() })
+	maps.DeleteFunc(replaced, func(_ Locator, b breakage) bool { return b.root != s.Locator() })
 	if len(replaced) == 0 {
 		return breakage{}, false
 	}

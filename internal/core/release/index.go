@@ -105,7 +105,7 @@ func (x Index) isControlledFrom(e *Entry, holders map[*Entry]bool) (found bool) 
 }
 
 // Placed holds the objects that a forest has, as each appears once: an applier may list itself, or one above it.
-type Placed map[Identity]bool
+type Placed map[Locator]bool
 
 // Attach puts beneath some nodes what they own, at any depth, and returns those new nodes. An object with several owners
 // goes beneath its controller if that is there, and else beneath the first other.
@@ -125,8 +125,8 @@ func (x Index) Attach(owners []*Node, placed Placed, goal Goal) (added []*Node) 
 				child.Link = Controlled
 			}
 			isFoundBySelector := workload.MakesPods(kind) && (e.kind.Is(workload.Pods) || e.kind.Is(workload.ReplicaSets))
-			if child.Link <= weakest && !isFoundBySelector && !placed[child.Identity()] {
-				placed[child.Identity()] = true
+			if child.Link <= weakest && !isFoundBySelector && !placed[child.Locator()] {
+				placed[child.Locator()] = true
 				n.Children, added = append(n.Children, child), append(added, child)
 			}
 		}
@@ -148,8 +148,8 @@ func (x Index) Attach(owners []*Node, placed Placed, goal Goal) (added []*Node) 
 // Open puts beneath an applier what it lists, and returns those new nodes.
 func (n *Node) Open(placed Placed) (added []*Node) {
 	for _, listed := range n.Applier().Objects {
-		if child := (&Node{Ref: listed.Ref(), Link: Listed}); !placed[child.Identity()] {
-			placed[child.Identity()] = true
+		if child := (&Node{Ref: listed.Ref(), Link: Listed}); !placed[child.Locator()] {
+			placed[child.Locator()] = true
 			added = append(added, child)
 		}
 	}

@@ -47,7 +47,7 @@ func sketchOf(t *testing.T, objects []listed) string {
 	index := NewIndex(entries)
 	roots, placed := Roots(index.Targets("this"), Overview), Placed{}
 	for _, n := range roots {
-		n.uid, placed[n.Identity()] = n.Ref.Name, true
+		n.uid, placed[n.Locator()] = n.Ref.Name, true
 	}
 	index.Attach(roots, placed, Overview)
 	return sketch(roots, records)

@@ -11,12 +11,12 @@ import (
 )
 
 // Inputs are the objects that those of a release read, such as sources and ConfigMaps. Many may share one.
-type Inputs map[Identity]*Node
+type Inputs map[Locator]*Node
 
 // Extend adds what some nodes read. It returns the nodes that are yet to be read, which may have inputs in turn.
 // One that the trees have whole is taken from there, and so are its own inputs.
 func (in Inputs) Extend(readers, trees []*Node, goal Goal) (unread []*Node) {
-	var whole map[Identity]*Node
+	var whole map[Locator]*Node
 	for _, reader := range readers {
 		if !goal.of(reader).Current {
 			continue
@@ -26,7 +26,7 @@ func (in Inputs) Extend(readers, trees []*Node, goal Goal) (unread []*Node) {
 				whole = wholeOf(trees, goal)
 			}
 			n := &Node{Ref: listed.Ref(), Link: Input}
-			switch id := n.Identity(); {
+			switch id := n.Locator(); {
 			case in[id] != nil:
 			case whole[id] != nil:
 				in[id] = whole[id]
@@ -38,11 +38,11 @@ func (in Inputs) Extend(readers, trees []*Node, goal Goal) (unread []*Node) {
 	return unread
 }
 
-func wholeOf(nodes []*Node, goal Goal) map[Identity]*Node {
-	whole := map[Identity]*Node{}
+func wholeOf(nodes []*Node, goal Goal) map[Locator]*Node {
+	whole := map[Locator]*Node{}
 	for _, n := range nodes {
 		if n.feed() != nil && goal.Needs(n) == Whole {
-			whole[n.Identity()] = n
+			whole[n.Locator()] = n
 		}
 	}
 	return whole
@@ -55,7 +55,7 @@ func (in Inputs) Workloads() []*Node {
 	})
 }
 
-func (in Inputs) of(listed applier.Listed) *Node { return in[(&Node{Ref: listed.Ref()}).Identity()] }
+func (in Inputs) of(listed applier.Listed) *Node { return in[(&Node{Ref: listed.Ref()}).Locator()] }
 
 func (in Inputs) lagOf(n *Node, goal Goal, now time.Time) applier.Lag {
 	if !goal.of(n).Current {

@@ -71,7 +71,7 @@ func (r Record) HasLostID(id string) bool {
 // IsRolledBack reports whether what replaced an ID also came before it.
 func (r Record) IsRolledBack(id string) bool {
 	ours := r.place(id)
-	return ours >= 0 && r.IsReplaced(id) && slices.ContainsFunc(r.Deployments[ours:], func(d stamp.Deployment) bool { return d.ID == r.deploymentID })
+	return ours >= 0 && r.IsReplaced(id) && slices.ContainsFunc(r.Deploys[ours:], func(d stamp.Deploy) bool { return d.ID == r.deploymentID })
 }
 
 // Replacement words what has become of an ID that IsReplaced. It is not safe to print as it is.
@@ -85,7 +85,7 @@ func (r Record) Replacement(id string) string {
 // Names returns the object's IDs that someone chose, newest first. The others are UUIDs, from the webhook or from redeploy.
 func (r Record) Names() (names []string) {
 	var all []string
-	for _, d := range r.Deployments {
+	for _, d := range r.Deploys {
 		all = append(all, d.ID)
 	}
 	for _, id := range slices.Concat([]string{r.deploymentID}, all, r.Requests) {

@@ -14,9 +14,9 @@ import (
 type Memory struct {
 	began        time.Time
 	passingSince time.Time // zero while some root does not pass
-	objects      map[Identity]history
-	done         map[Identity]answer // of roots, if the goal lets them stay done
-	broken       map[Identity]breakage
+	objects      map[Locator]history
+	done         map[Locator]answer // of roots, if the goal lets them stay done
+	broken       map[Locator]breakage
 }
 
 // history is what has been seen of one object.
@@ -45,7 +45,7 @@ type specVersion struct {
 	generation                 int64
 }
 
-func (m Memory) of(n *Node) history { return m.objects[n.Identity()] }
+func (m Memory) of(n *Node) history { return m.objects[n.Locator()] }
 
 // applierOf returns a node's status as an applier, with the attempts that it has forgotten, or nil.
 func (m Memory) applierOf(n *Node) *applier.Status {
@@ -57,12 +57,12 @@ func (m Memory) applierOf(n *Node) *applier.Status {
 
 func (m Memory) withReading(forest Forest, goal Goal, now time.Time) Memory {
 	next := m
-	next.began, next.objects = cmp.Or(m.began, now), make(map[Identity]history, len(m.objects))
+	next.began, next.objects = cmp.Or(m.began, now), make(map[Locator]history, len(m.objects))
 	maps.Copy(next.objects, m.objects)
 	for _, n := range All(append(forest.Inputs.Workloads(), forest.Roots...)) {
 		for _, read := range append([]*Node{n}, n.Related...) {
 			if read.Answered && read.Problem == nil {
-				next.objects[read.Identity()] = m.of(read).with(read, forest.Inputs.lagOf(read, goal, now), now)
+				next.objects[read.Locator()] = m.of(read).with(read, forest.Inputs.lagOf(read, goal, now), now)
 			}
 		}
 	}
@@ -75,11 +75,11 @@ func (m Memory) withResults(roots []*Result, goal Goal, now time.Time) Memory {
 		m.passingSince = time.Time{}
 	}
 	if goal.staysDone() {
-		done := map[Identity]answer{}
+		done := map[Locator]answer{}
 		maps.Copy(done, m.done)
 		for _, r := range roots {
 			if r.Outcome.Passes() {
-				done[r.Identity()] = finally(r.Outcome, r.Reason)
+				done[r.Locator()] = finally(r.Outcome, r.Reason)
 			}
 		}
 		m.done = done

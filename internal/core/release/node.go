@@ -96,14 +96,14 @@ func All(roots []*Node) (all []*Node) {
 	return all
 }
 
-// Identity names an object, whatever the version at which it is read.
-type Identity struct {
+// Locator names an object, whatever the version at which it is read.
+type Locator struct {
 	group, kind string
 	object.Key
 }
 
-// Identity returns that of the node's object.
-func (n *Node) Identity() Identity { return Identity{n.Ref.Kind.Group, n.Ref.Kind.Kind, n.Ref.Key} }
+// Locator returns that of the node's object.
+func (n *Node) Locator() Locator { return Locator{n.Ref.Kind.Group, n.Ref.Kind.Kind, n.Ref.Key} }
 
 // Applier returns the node's status as an applier, or nil.
 func (n *Node) Applier() *applier.Status {

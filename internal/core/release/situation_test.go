@@ -133,7 +133,7 @@ func (r reading) inputs(trees []*Node, things []thing) Inputs {
 		for _, n := range unread {
 			i := slices.IndexFunc(things, func(o thing) bool { return o.kind.Kind == n.Ref.Kind.Kind && o.name == n.Ref.Name })
 			if i < 0 {
-				delete(inputs, n.Identity())
+				delete(inputs, n.Locator())
 				continue
 			}
 			n.Ref = things[i].ref()

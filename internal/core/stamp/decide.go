@@ -25,7 +25,7 @@ type Write struct {
 	MayBeCopied bool     // the kind's operator is not known to keep annotations to itself
 	RequestKeys []string // in order of precedence
 	CopyTo      []string
-	History     int  // how many deployments to list
+	History     int  // how many deploys to list
 	Bump        bool // a custom resource whose generation may be raised
 	// AnnotationsRaiseGeneration is true of Deployments alone.
 	AnnotationsRaiseGeneration bool

@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// MaxHistory is the most deployments that an object can list.
+	// MaxHistory is the most deploys that an object can list.
 	MaxHistory = 20
 	// maxUserLength holds any service account's name.
 	maxUserLength = 350
 )
 
-// Deployment is one entry of HistoryKey. Its JSON is a stored format. It holds no time, so that
+// Deploy is one entry of HistoryKey. Its JSON is a stored format. It holds no time, so that
 // every replica and every pass of one write give the same value.
-type Deployment struct {
+type Deploy struct {
 	ID         string `json:"id"`
 	Generation int64  `json:"generation"`
 	DeployedBy string `json:"deployedBy"`
@@ -24,9 +24,9 @@ type Deployment struct {
 
 // ParseHistory reads HistoryKey, newest first. Anyone may have edited it: an entry without a usable
 // ID is left out, and a value that is no list of entries is an error.
-func ParseHistory(value string) (history []Deployment, err error) {
+func ParseHistory(value string) (history []Deploy, err error) {
 	err = readHistory([]byte(value), func(id []byte, generation int64, user []byte) {
-		history = append(history, Deployment{string(id), generation, string(user)})
+		history = append(history, Deploy{string(id), generation, string(user)})
 	})
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func readHistory(value []byte, found func(id []byte, generation int64, user []by
 	return r.Close()
 }
 
-// appendEntry writes a Deployment without reflection, which would add a tenth to the CPU time of a small review.
+// appendEntry writes a Deploy without reflection, which would add a tenth to the CPU time of a small review.
 func appendEntry[T string | []byte](to []byte, id T, generation int64, user T) []byte {
 	if len(user) > maxUserLength {
 		user = T(safetext.Clip(string(user), maxUserLength))

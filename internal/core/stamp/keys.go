@@ -9,15 +9,15 @@ const FieldManager = "genstamp"
 
 // The annotations of the stamp.
 const (
-	// IDKey holds the deployment that an object last received.
+	// IDKey holds the deploy that an object last received.
 	IDKey = "genstamp.io/correlation-id"
 	// StampedForKey holds "<generation>/<digest>" of the desired state that the ID was issued for.
 	StampedForKey = "genstamp.io/stamped-for"
-	// HistoryKey lists the last deployments, if stamp.history is set.
+	// HistoryKey lists the last deploys, if stamp.history is set.
 	HistoryKey = "genstamp.io/history"
-	// RedeployKey asks for a deployment. The CLI and wake rules write it.
+	// RedeployKey asks for a deploy. The CLI and wake rules write it.
 	RedeployKey = "genstamp.io/redeploy"
-	// DeploymentIDKey names a deployment. Pipelines write it.
+	// DeploymentIDKey names a deploy. Pipelines write it.
 	DeploymentIDKey = "genstamp.io/deployment-id"
 )
 

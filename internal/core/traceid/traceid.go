@@ -1,4 +1,4 @@
-// Package traceid derives the IDs of a deployment's trace from what is on its objects. So every
+// Package traceid derives the IDs of a deploy's trace from what is on its objects. So every
 // monitor and every controller finds the same ones, and they need not talk to each other.
 //
 // Controllers compile this in, and are upgraded apart from the monitor: the derivation must never change.
@@ -33,7 +33,7 @@ func Caller(id string) trace.SpanContext {
 	})
 }
 
-// Span returns the span of the deployment that gave an object a correlation ID. occasion tells it from
+// Span returns the span of the deploy that gave an object a correlation ID. occasion tells it from
 // others with that ID, such as a rollback: it is the value of genstamp.io/stamped-for.
 func Span(id, uid, occasion string) trace.SpanContext {
 	span := Caller(id)

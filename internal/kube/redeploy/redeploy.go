@@ -17,7 +17,7 @@ func Request(o object.Object, id string) kube.Annotation {
 	return kube.Annotation{UID: o.UID, ResourceVersion: o.ResourceVersion, Values: map[string]string{stamp.RedeployKey: id}}
 }
 
-// AnsweredInAdvance reports whether o's status already names the generation that a redeployment
+// AnsweredInAdvance reports whether o's status already names the generation that a redeploy
 // would give it, as after a restore. It would then look current without any controller's doing.
 func AnsweredInAdvance(o freshness.Object) bool {
 	next := o.Generation + 1

@@ -14,7 +14,7 @@ import (
 // the applier or the custom resource that has just changed it.
 func (p *pass) grow(ctx context.Context, roots []*release.Node) {
 	for _, n := range roots {
-		p.placed[n.Identity()] = true
+		p.placed[n.Locator()] = true
 	}
 	searched := map[*release.Node]bool{} // What is owned comes with all that it owns in turn.
 	for unread := slices.Clone(roots); len(unread) > 0; {

@@ -45,7 +45,7 @@ func (r *Reader) compare(ctx context.Context, roots []*release.Node) {
 	var requests errgroup.Group
 	requests.SetLimit(requestsAtOnce)
 	for i, n := range roots {
-		known := r.comparisons[n.Identity()]
+		known := r.comparisons[n.Locator()]
 		if results[i] = known; known.of == versionOf(n.Snapshot) && (known.retryAt.IsZero() || time.Now().Before(known.retryAt)) {
 			continue
 		}
@@ -57,7 +57,7 @@ func (r *Reader) compare(ctx context.Context, roots []*release.Node) {
 	}
 	_ = requests.Wait() // Each comparison has its own error.
 	for i, n := range roots {
-		n.Content, r.comparisons[n.Identity()] = results[i].Comparison, results[i]
+		n.Content, r.comparisons[n.Locator()] = results[i].Comparison, results[i]
 	}
 }
 

@@ -30,8 +30,8 @@ func (p *pass) readLabelled(ctx context.Context, nodes []*release.Node) {
 	for i, listing := range p.list(ctx, selections) {
 		n := selections[i].node
 		for _, s := range listing.Objects {
-			if child := p.nodeOf(selections[i].kind, s); s.IsAppliedBy(n) && !p.placed[child.Identity()] {
-				p.placed[child.Identity()], child.Link = true, release.Listed
+			if child := p.nodeOf(selections[i].kind, s); s.IsAppliedBy(n) && !p.placed[child.Locator()] {
+				p.placed[child.Locator()], child.Link = true, release.Listed
 				n.Children = append(n.Children, child)
 			}
 		}

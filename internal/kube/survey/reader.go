@@ -53,7 +53,7 @@ type Reader struct {
 	classes      map[string]storageClass
 
 	manifests   sync.Map // by object.Ref, for the parsers
-	comparisons map[release.Identity]comparison
+	comparisons map[release.Locator]comparison
 	definitions map[string]content.Definitions // by group and version
 }
 
@@ -62,7 +62,7 @@ func NewReader(ctx context.Context, client *kube.Client, options Options) *Reade
 	r := &Reader{
 		Options: options, client: client, changed: make(chan struct{}, 1),
 		kinds: map[object.Kind]*description{}, judges: map[object.Kind]*health.Judge{}, classes: map[string]storageClass{},
-		comparisons: map[release.Identity]comparison{}, definitions: map[string]content.Definitions{},
+		comparisons: map[release.Locator]comparison{}, definitions: map[string]content.Definitions{},
 	}
 	patience := time.Duration(0)
 	if options.Follow {

@@ -15,18 +15,18 @@ import (
 	"genstamp.io/genstamp/internal/kube"
 )
 
-// Recorder follows deployments over all kinds, since an owner and what it owns are of different ones.
+// Recorder follows deploys over all kinds, since an owner and what it owns are of different ones.
 type Recorder struct {
 	exporter *Exporter
 
-	mu          sync.Mutex
-	deployments *deployments
+	mu      sync.Mutex
+	deploys *deploys
 }
 
 // NewRecorder returns a Recorder for a monitor that begins to lead now. It needs Run, and a Sink for each kind.
 func NewRecorder(exporter *Exporter, grace time.Duration, registry prometheus.Registerer) *Recorder {
 	registry.MustRegister(exporter.results)
-	return &Recorder{exporter: exporter, deployments: newDeployments(grace, time.Now())}
+	return &Recorder{exporter: exporter, deploys: newDeploys(grace, time.Now())}
 }
 
 // Run passes spans on as they end, until ctx does. Those that are open then are left to the next leader.
@@ -36,7 +36,7 @@ func (r *Recorder) Run(ctx context.Context) {
 }
 
 func (r *Recorder) sweep() {
-	r.edit(func(d *deployments, now time.Time) {
+	r.edit(func(d *deploys, now time.Time) {
 		for _, s := range d.sweep(now) {
 			r.exporter.enqueue(s)
 		}
@@ -45,10 +45,10 @@ func (r *Recorder) sweep() {
 	})
 }
 
-func (r *Recorder) edit(change func(d *deployments, now time.Time)) {
+func (r *Recorder) edit(change func(d *deploys, now time.Time)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	change(r.deployments, time.Now())
+	change(r.deploys, time.Now())
 }
 
 // Sink returns the way in for the objects of j's kind. What the Recorder learns outlives the sink, so a
@@ -61,17 +61,17 @@ type sink struct {
 }
 
 func (s sink) Replace(objects []object.Object) {
-	s.edit(func(d *deployments, now time.Time) { d.replace(s.judge, objects, now) })
+	s.edit(func(d *deploys, now time.Time) { d.replace(s.judge, objects, now) })
 }
 
 func (s sink) Update(o object.Object) {
-	s.edit(func(d *deployments, now time.Time) { d.see(s.judge, o, true, now) })
+	s.edit(func(d *deploys, now time.Time) { d.see(s.judge, o, true, now) })
 }
 
 func (s sink) Delete(o object.Object) {
-	s.edit(func(d *deployments, now time.Time) { d.delete(o.UID, now) })
+	s.edit(func(d *deploys, now time.Time) { d.delete(o.UID, now) })
 }
 
 func (s sink) Fail(error) {
-	s.edit(func(d *deployments, _ time.Time) { delete(d.readable, s.judge.Kind().Resource()) })
+	s.edit(func(d *deploys, _ time.Time) { delete(d.readable, s.judge.Kind().Resource()) })
 }

@@ -11,7 +11,7 @@ import (
 	"genstamp.io/genstamp/internal/core/release"
 )
 
-// outcome is how a deployment ended for one object.
+// outcome is how a deploy ended for one object.
 type outcome string
 
 const (
@@ -29,7 +29,7 @@ const (
 
 func (o outcome) isError() bool { return o == failed || o == unobserved || o == notReady }
 
-// span is one object's part in a deployment. It does no I/O and reads no clock.
+// span is one object's part in a deploy. It does no I/O and reads no clock.
 type span struct {
 	kind       object.Kind
 	key        object.Key
@@ -111,7 +111,7 @@ func (s *span) finish(how outcome, at time.Time) {
 	}
 }
 
-// caused reports whether a change to an object that s's object owns is part of this deployment. The two
+// caused reports whether a change to an object that s's object owns is part of this deploy. The two
 // come by different watches, in either order, and many controllers report before they make the change.
 func (s *span) caused(owned *span) bool {
 	return s.id != "" && (owned.id == "" || owned.id == s.id) &&

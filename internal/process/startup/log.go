@@ -11,7 +11,7 @@ import (
 )
 
 // newLog returns a logger that writes JSON lines to standard error, and sends the logs of client-go
-// and controller-runtime through it. It never samples, as each line may be a deployment's only trace.
+// and controller-runtime through it. It never samples, as each line may be a deploy's only trace.
 func newLog(level zapcore.Level) *zap.Logger {
 	encoding := zap.NewProductionEncoderConfig()
 	encoding.EncodeTime = zapcore.RFC3339NanoTimeEncoder

@@ -70,7 +70,7 @@ var All = []*Check{
 	{
 		ID: KeepsAnnotations, Incident: "Redis operator, EMQX", judge: keepsAnnotations, Actions: []record.Action{record.Bump, record.NewID, record.LaterWrite},
 		FailsWhen: "a new ID changes a pod template or the object's own spec, or gets a later write refused",
-		Why:       "Each deployment brings a new ID. Copied into a pod template it restarts every pod, and copied into an immutable field it locks the object.",
+		Why:       "Each deploy brings a new ID. Copied into a pod template it restarts every pod, and copied into an immutable field it locks the object.",
 		How:       "The sample gets a new genstamp.io/correlation-id, and then two changes of its spec. Dry runs show what other webhooks make of an ID.",
 		Fix:       "Do not copy or hash the object's annotations into pod templates or a spec. Give the spec a field for pod annotations, or leave out genstamp.io/.",
 	},

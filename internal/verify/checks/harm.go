@@ -136,7 +136,7 @@ func keepsAnnotations(run *record.Run) Finding {
 	span := tries[0].Through(record.NewID)
 	if copied := copyOfID(run); copied != nil {
 		story := run.SpanOf(copied).Story([]*record.Write{copied})
-		return fail(story, "the ID was copied into the pod template of %s, so each deployment replaces its pods", copied.Name())
+		return fail(story, "the ID was copied into the pod template of %s, so each deploy replaces its pods", copied.Name())
 	}
 	if rewritesSpec(tries) {
 		return fail(span.Story(span.OfSample()), "a new ID changed the sample's own spec")

@@ -29,8 +29,8 @@ type known struct {
 	latest     *span // nil once it can no longer be a parent
 }
 
-// deployments turns the versions of objects into spans. It does no I/O and reads no clock.
-type deployments struct {
+// deploys turns the versions of objects into spans. It does no I/O and reads no clock.
+type deploys struct {
 	grace    time.Duration
 	since    time.Time         // when this monitor began to lead
 	objects  map[string]*known // by UID
@@ -39,12 +39,12 @@ type deployments struct {
 	dropped  int               // for want of room
 }
 
-func newDeployments(grace time.Duration, now time.Time) *deployments {
-	return &deployments{grace: grace, since: now, objects: map[string]*known{}, readable: map[string]bool{}}
+func newDeploys(grace time.Duration, now time.Time) *deploys {
+	return &deploys{grace: grace, since: now, objects: map[string]*known{}, readable: map[string]bool{}}
 }
 
 // replace takes a list of every object of a kind.
-func (d *deployments) replace(j *health.Judge, objects []object.Object, now time.Time) {
+func (d *deploys) replace(j *health.Judge, objects []object.Object, now time.Time) {
 	resource, present := j.Kind().Resource(), make(map[string]bool, len(objects))
 	for _, o := range objects {
 		present[o.UID] = true
@@ -58,7 +58,7 @@ func (d *deployments) replace(j *health.Judge, objects []object.Object, now time
 	d.readable[resource] = true
 }
 
-func (d *deployments) delete(uid string, now time.Time) {
+func (d *deploys) delete(uid string, now time.Time) {
 	if k := d.objects[uid]; k != nil && k.latest != nil {
 		k.latest.finish(deleted, now)
 	}
@@ -66,7 +66,7 @@ func (d *deployments) delete(uid string, now time.Time) {
 }
 
 // see takes an object's next version, which is live if it came from a watch.
-func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.Time) {
+func (d *deploys) see(j *health.Judge, o object.Object, live bool, now time.Time) {
 	k, met := d.objects[o.UID]
 	if !met {
 		k = &known{resource: j.Kind().Resource()}
@@ -78,14 +78,14 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 		k.latest.expire(now, d.grace, true) // A sweep may be up to a second away.
 	}
 
-	// A new generation with the same ID, as from an autoscaler, is no deployment. But an owner may have caused it.
+	// A new generation with the same ID, as from an autoscaler, is no deploy. But an owner may have caused it.
 	newID := o.ID != "" && o.ID != before.id
 	open := k.latest != nil && k.latest.outcome == ""
 	ownersChange := o.Owned && o.Generation != before.generation
 	if !newID && !ownersChange && !open {
 		return
 	}
-	// An owner often changes what it owns several times in one deployment.
+	// An owner often changes what it owns several times in one deploy.
 	if !newID && open && (!ownersChange || !d.hasNewCause(k.latest, o)) {
 		k.latest.see(j, o, o.StatusDigest != before.status, statusTime(o, k.latest, live, now))
 		return
@@ -100,7 +100,7 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 		s.occasion = o.StampedFor
 	}
 	statusChanged := met && o.StatusDigest != before.status
-	if !live && o.Written.After(before.written) { // Not every deployment moves the time in managedFields.
+	if !live && o.Written.After(before.written) { // Not every deploy moves the time in managedFields.
 		s.start = earlier(o.Written, now)
 		statusChanged = !o.StatusWritten.Before(o.Written)
 	}
@@ -120,8 +120,8 @@ func (d *deployments) see(j *health.Judge, o object.Object, live bool, now time.
 	}
 }
 
-// hasNewCause reports whether the owner has had a deployment since an owned object's span began.
-func (d *deployments) hasNewCause(s *span, o object.Object) bool {
+// hasNewCause reports whether the owner has had a deploy since an owned object's span began.
+func (d *deploys) hasNewCause(s *span, o object.Object) bool {
 	owner := d.objects[o.ControllerUID]
 	if owner == nil || owner.latest == nil || owner.latest == s.parent {
 		return false
@@ -129,9 +129,9 @@ func (d *deployments) hasNewCause(s *span, o object.Object) bool {
 	return s.parent != nil || owner.latest.start.Sub(s.start) > watchSkew
 }
 
-// endedEarlier reports whether the deployment of an object that is first met in a list was over before
+// endedEarlier reports whether the deploy of an object that is first met in a list was over before
 // this monitor began to lead. An earlier leader has then exported it, if there was one.
-func (d *deployments) endedEarlier(s *span, o object.Object, now time.Time) bool {
+func (d *deploys) endedEarlier(s *span, o object.Object, now time.Time) bool {
 	overdue := !now.Before(s.start.Add(d.grace))
 	stampedGeneration, _, stamped := stamp.ParseStampedFor(o.StampedFor)
 	changedSinceStamp := !o.Owned && o.Treatment == stamp.Stamped && stamped && stampedGeneration < o.Generation
@@ -151,14 +151,14 @@ func statusTime(o object.Object, s *span, live bool, now time.Time) time.Time {
 }
 
 // sweep ends the spans whose time is up, and returns those that can be exported. They do not change again.
-func (d *deployments) sweep(now time.Time) (done []*span) {
+func (d *deploys) sweep(now time.Time) (done []*span) {
 	d.unsent = slices.DeleteFunc(d.unsent, func(s *span) bool {
 		s.expire(now, d.grace, d.readable[s.kind.Resource()])
 		if s.ownerUID != "" && !d.findParent(s, now) {
 			return false
 		}
 		if s.id == "" {
-			s.finish(superseded, now) // No deployment caused it, so it belongs in no trace.
+			s.finish(superseded, now) // No deploy caused it, so it belongs in no trace.
 		} else if s.outcome != "" {
 			done = append(done, s)
 		}
@@ -173,7 +173,7 @@ func (d *deployments) sweep(now time.Time) (done []*span) {
 }
 
 // findParent places an owned object's span beneath its owner's. It reports whether the search is over.
-func (d *deployments) findParent(s *span, now time.Time) bool {
+func (d *deploys) findParent(s *span, now time.Time) bool {
 	if now.Sub(s.start) < watchSkew {
 		return false
 	}

@@ -40,14 +40,14 @@ func readyAt(generation int64) string { return seen(generation, "Ready", "True")
 // story plays versions to a monitor that began to lead at the start, and sweeps each second.
 type story struct {
 	*testing.T
-	*deployments
+	*deploys
 	judge *health.Judge
 	clock int
 	done  []*span
 }
 
 func newStory(t *testing.T, j *health.Judge, listed ...version) *story {
-	return (&story{T: t, deployments: newDeployments(grace, start), judge: j}).list(0, listed...)
+	return (&story{T: t, deploys: newDeploys(grace, start), judge: j}).list(0, listed...)
 }
 
 func (s *story) parse(v version) object.Object {
