@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -43,7 +44,8 @@ func (f fluxStatus) String() string {
 		return fmt.Sprintf(`{type: %s, status: %q, reason: %s, message: %q, observedGeneration: GENERATION}`, conditionType, status, reason, message)
 	}
 	run := func(commit, result string) string {
-		return fmt.Sprintf(`{lastReconciledStatus: %s, metadata: {revision: "main@sha1:%s"}}`, result, commit)
+		return fmt.Sprintf(`{lastReconciledStatus: %s, lastReconciled: %q, metadata: {revision: "main@sha1:%s"}}`,
+			result, time.Now().UTC().Format(time.RFC3339), commit)
 	}
 	progress := "Detecting drift for revision main@sha1:" + f.attempted + " with a timeout of 30s"
 	conditions := condition("Ready", "True", "ReconciliationSucceeded", "Applied revision: main@sha1:"+f.applied)
