@@ -47,8 +47,11 @@ func Load(path string, stdin io.Reader) (*File, error) {
 func FileOf(name string, text []byte) *File { return &File{name, text, text} }
 
 // Plain returns the file in the one form that kubectl reads whole, and that can be joined to others: UTF-8, with LF.
-func (f *File) Plain() *File {
-	return FileOf(f.Path, []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(f.Text))))
+func (f *File) Plain() (*File, error) {
+	if _, err := f.Encode(nil); err != nil {
+		return nil, FileProblem(f.Path, err)
+	}
+	return FileOf(f.Path, []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(f.Text)))), nil
 }
 
 // Read calls each for every object in the file.

@@ -23,14 +23,15 @@ func TestEachShipOfAnUnchangedChartReachesOwnControllersAndRestartsNoVendorsPod(
 	controller, err := fixture.StartController(t.Context(), cluster, own)
 	bed.Must(t, err)
 	// The copier acts on any change, and so would on a new annotation.
-	bed.Must(t, fixture.Run(t.Context(), cluster, vendors, func(ctx context.Context, api client.Client, broker *unstructured.Unstructured) error {
+	copier := func(ctx context.Context, api client.Client, broker *unstructured.Unstructured) error {
 		child := fixture.CopyingChild(broker)
 		child.SetNamespace(broker.GetNamespace())
 		if err := api.Apply(ctx, client.ApplyConfigurationFromUnstructured(child), client.FieldOwner("vendor")); err != nil {
 			return err
 		}
 		return fixture.ReportObserved(ctx, api, broker)
-	}))
+	}
+	bed.Must(t, fixture.Run(t.Context(), cluster, vendors, copier))
 
 	namespace, chart := cluster.NewNamespace(t), t.TempDir()
 	queue, broker := own.Object("mail", 1), vendors.Object("events", 1)
@@ -47,7 +48,8 @@ func TestEachShipOfAnUnchangedChartReachesOwnControllersAndRestartsNoVendorsPod(
 
 	for run := 1; run <= 3; run++ {
 		// The bed runs none of the vendor's pods, so they cannot be ready.
-		shipped := cluster.Genstamp("ship", "--for=current", "--", bed.Tool("helm"), "upgrade", "--install", "shop", chart, "-n", namespace)
+		shipped := cluster.Genstamp("ship", "--for=current", "--",
+			bed.Tool("helm"), "upgrade", "--install", "shop", chart, "-n", namespace)
 		bed.Expect(t, shipped, 0, fmt.Sprintf("mail -n %s: current: status describes generation %d", namespace, run))
 		bed.Must(t, bed.Same("the number of reconciles", controller.Reconciles("mail"), run))
 

@@ -3,9 +3,9 @@ package ship
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"genstamp.io/genstamp/internal/cli"
 	"genstamp.io/genstamp/internal/cli/factory"
@@ -22,8 +22,7 @@ func (s *shipment) shipFiles(sources []string, recursive bool) error {
 		return err
 	}
 	if len(tagged.targets) == 0 {
-		return fmt.Errorf("there is no object to ship in %s; if that is a pipe, see whether the command before has failed",
-			strings.Join(sources, ", "))
+		return errors.New("-f holds no object to ship; if it is a pipe, see whether the command before has failed")
 	}
 	s.sayUndecided(tagged.undecided)
 	process := s.process(s.line.args)
@@ -48,7 +47,11 @@ func (s *shipment) tagFiles(sources []string, recursive bool) (tagged taggedFile
 		files = append(files, loaded...)
 	}
 	for i, file := range files {
-		result, err := tag.Manifest(file.Plain(), s.id, s.tagging)
+		plain, err := file.Plain()
+		if err != nil {
+			return tagged, err
+		}
+		result, err := tag.Manifest(plain, s.id, s.tagging)
 		if err != nil {
 			return tagged, err
 		}

@@ -44,10 +44,22 @@ func (s *shipment) shipChart(rollback bool) error {
 	process := s.process(s.line.with(append(renderer.flags, "--labels="+runLabel+"="+store.run)...))
 	process.Env = append(os.Environ(), renderer.env...)
 	verdict := s.apply(process, store.applied, func() { s.finish(renderer) })
-	if rollback && !s.line.isDryRun && errors.Is(verdict, cli.ErrFindings) && ctx.Err() == nil {
+	switch {
+	case !errors.Is(verdict, cli.ErrFindings), s.line.isDryRun, ctx.Err() != nil:
+	case rollback:
 		s.rollBack(ctx, store, before)
+	default:
+		s.sayIfFollowed(ctx, store)
 	}
 	return verdict
+}
+
+// sayIfFollowed explains a release that seems never to have arrived, because a later revision has taken its place.
+func (s *shipment) sayIfFollowed(ctx context.Context, store *store) {
+	now, _ := store.revisions(ctx, "") // The verdict stands without it.
+	if _, err := latestOfRun(now, store.run); err != nil && !errors.Is(err, errLeftNoRevision) {
+		s.say("note: %v", err)
+	}
 }
 
 func (s *shipment) helmVersion(ctx context.Context) (*version.Version, error) {

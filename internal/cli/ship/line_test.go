@@ -88,7 +88,8 @@ func TestTheCommandAndTheGateGoToOnePlace(t *testing.T) {
 func TestWhatIsADryRun(t *testing.T) {
 	for flags, want := range map[string]bool{
 		"": false, "--dry-run": true, "--dry-run=client": true, "--dry-run=server": true, "--dry-run=true": true,
-		"--dry-run=none": false, "--dry-run=false": false, "--dry-run --dry-run=none": false, "--description --dry-run": false,
+		"--dry-run=none": false, "--dry-run=false": false, "--dry-run --dry-run=none": false,
+		"--description --dry-run": false,
 	} {
 		if l, err := read("helm install " + flags + " shop ./chart"); err != nil || l.isDryRun != want {
 			t.Errorf("%q: got %v (%v)", flags, l.isDryRun, err)

@@ -101,19 +101,19 @@ func linkAll(from, to string) bool {
 	return err == nil
 }
 
-// finish tells what the post-renderer left untagged, and removes its folder.
+// finish removes the post-renderer's folder, and tells what it left untagged.
 func (s *shipment) finish(r postRenderer) {
 	if r.folder == "" {
 		return
 	}
 	var told receipt
 	_ = readJSON(filepath.Join(r.folder, receiptFile), &told) // Helm may have failed before it rendered.
+	if err := os.RemoveAll(r.folder); err != nil {
+		s.say("warning: %v", err)
+	}
 	s.sayUndecided(told.Undecided)
 	if told.Refusal != "" {
 		s.say("warning: nothing was tagged: %s", told.Refusal)
-	}
-	if err := os.RemoveAll(r.folder); err != nil {
-		s.say("warning: %v", err)
 	}
 }
 

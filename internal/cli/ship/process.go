@@ -31,6 +31,9 @@ func (s *shipment) run(process *exec.Cmd, meanwhile func(context.Context)) (fail
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	defer signal.Stop(signals)
+	brokenPipes := make(chan os.Signal, 1) // If the reader of our output has gone, there is still a folder to remove.
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipes)
 	if ctx.Err() != nil {
 		return "", factory.ErrInterrupted
 	}

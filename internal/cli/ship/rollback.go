@@ -15,14 +15,30 @@ import (
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-// revisionToRestore returns the one that was deployed before a run, or why there must be no rollback. It takes the
-// namespace's revisions before the run and now, the oldest first. Helm's own default is the previous one, even if that failed.
-func revisionToRestore(before, now []revision, run string) (revision, error) {
-	first := slices.IndexFunc(now, func(r revision) bool { return r.run == run })
+var errLeftNoRevision = errors.New("this run left no revision")
+
+// latestOfRun returns the revision that a run has made, or an error unless that is the latest of its release.
+func latestOfRun(revisions []revision, run string) (revision, error) {
+	first := slices.IndexFunc(revisions, func(r revision) bool { return r.run == run })
 	if first < 0 {
-		return revision{}, errors.New("this run left no revision")
+		return revision{}, errLeftNoRevision
 	}
-	ours := now[first]
+	ours := revisions[first]
+	for _, r := range slices.Backward(revisions[first+1:]) {
+		if r.release == ours.release {
+			return revision{}, fmt.Errorf("this run made revision %d, and revision %d has followed it", ours.number, r.number)
+		}
+	}
+	return ours, nil
+}
+
+// revisionToRestore returns the one that was deployed before a run, or why there must be no rollback. It takes the
+// namespace's revisions before the run and now, the oldest first. Helm's default is the previous one, even if it failed.
+func revisionToRestore(before, now []revision, run string) (revision, error) {
+	ours, err := latestOfRun(now, run)
+	if err != nil {
+		return revision{}, err
+	}
 	var previous, deployed revision
 	for _, r := range before {
 		if r.release != ours.release {
@@ -30,11 +46,6 @@ func revisionToRestore(before, now []revision, run string) (revision, error) {
 		}
 		if previous = r; r.status == "deployed" {
 			deployed = r
-		}
-	}
-	for _, r := range slices.Backward(now[first+1:]) {
-		if r.release == ours.release {
-			return revision{}, fmt.Errorf("this run made revision %d, and revision %d has followed it", ours.number, r.number)
 		}
 	}
 	switch {

@@ -21,7 +21,8 @@ func BenchmarkShip(b *testing.B) {
 			var shipped, apart []time.Duration
 			for range rounds {
 				shipped = append(shipped, timed(ship+"--rollback"+upgrade))
-				apart = append(apart, timed("helm upgrade --install shop ./chart && helm get manifest shop | genstamp wait -f - --min-uptime=1s"))
+				apart = append(apart, timed("helm upgrade --install shop ./chart && "+
+					"helm get manifest shop | genstamp wait -f - --min-uptime=1s"))
 			}
 			slices.Sort(shipped)
 			slices.Sort(apart)

@@ -15,7 +15,9 @@ metadata: {name: ci}
 rules:
   - {apiGroups: [""], resources: [secrets, configmaps], verbs: [get, list, create, update, patch, delete]}
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list, watch, create, patch]}
-  - {apiGroups: ["", apps, batch], resources: [replicasets, pods, jobs, persistentvolumeclaims, events], verbs: [list, watch]}
+  - apiGroups: ["", apps, batch]
+    resources: [replicasets, pods, jobs, persistentvolumeclaims, events]
+    verbs: [list, watch]
 `
 
 func TestARoleInOneNamespace(t *testing.T) {
@@ -65,7 +67,8 @@ func TestWhatPeopleType(t *testing.T) {
 		u.prints(greeting, "fetched")
 		u.prints("helm list --short --selector team=shop", name)
 
-		u.expect(ship+"--id=r3 --rollback -- helm upgrade "+name+" ./chart --dry-run", 0, `deployment-id: "r3"`, "nothing to wait for")
+		u.expect(ship+"--id=r3 --rollback -- helm upgrade "+name+" ./chart --dry-run", 0,
+			`deployment-id: "r3"`, "nothing to wait for")
 		u.expect(ship+"--rollback -- helm upgrade "+name+" ./no-chart", 1, "helm failed", "this run left no revision")
 		u.prints(liveID, "r2")
 
@@ -82,7 +85,8 @@ func TestWhatPeopleType(t *testing.T) {
 
 func TestAChartThatHasOnlyAHook(t *testing.T) {
 	withEachHelm(t, func(_ *testing.T, u user) {
-		u.Write("chart/templates/shop.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {helm.sh/hook: pre-install}}}")
+		u.Write("chart/templates/shop.yaml",
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, annotations: {helm.sh/hook: pre-install}}}")
 		u.expect(ship+upgrade, 0, "passed")
 		u.Write("chart/templates/shop.yaml", "# nothing\n")
 		u.expect(ship+upgrade, 2, "has been upgraded", "holds no object")
@@ -95,7 +99,8 @@ func TestManifests(t *testing.T) {
 	u.Must("helm template ./chart > release.yaml && kubectl config set-context --current --namespace=default")
 	in := " -n " + u.Namespace
 	u.expect(ship+"--id=r1 -f release.yaml"+in, 0, "deployment.apps/web created", "r1 passed")
-	u.expect("cat release.yaml | "+ship+"--id=r2 -f - -- kubectl apply --server-side --force-conflicts -f -"+in, 0, "r2 passed")
+	u.expect("cat release.yaml | "+ship+"--id=r2 -f - -- kubectl apply --server-side --force-conflicts -f -"+in,
+		0, "r2 passed")
 	u.expect(ship+"--id=r3 -f release.yaml -- kubectl apply --dry-run=server -f -"+in, 0, "nothing to wait for")
 	u.prints(liveID+in, "r2")
 

@@ -36,7 +36,7 @@ func newUser(t testing.TB, isHelm3 bool) user {
 	bed.Must(t, os.CopyFS(u.Dir+"/chart", os.DirFS("testdata/shop")))
 	temporary := u.Dir + "/my tmp"
 	bed.Must(t, os.Mkdir(temporary, 0o700))
-	u.Env = append(u.Env, "TMPDIR="+temporary, "TRACEPARENT=")
+	u.Env = append(u.Env, "TMPDIR="+temporary, "TRACEPARENT=", "GITHUB_STEP_SUMMARY=")
 	t.Cleanup(func() {
 		if left, err := os.ReadDir(temporary); err != nil || len(left) > 0 {
 			t.Errorf("left behind: %v (%v)", left, err)

@@ -11,11 +11,13 @@ import (
 
 func TestAFirstInstallAndAnUnchangedRelease(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, u user) {
-		u.expect(ship+"--id=r1 -- helm install shop ./chart --set-string migrate=true", 0, "r1 passed in ", ": 2 done, 2 plain data\n")
+		u.expect(ship+"--id=r1 -- helm install shop ./chart --set-string migrate=true", 0,
+			"r1 passed in ", ": 2 done, 2 plain data\n")
 		u.prints(liveID, "r1")
 		pods := u.Must(webPods)
 
-		result := u.expect(ship+"--rollback"+upgrade+"--set-string migrate=true --set hookDeletePolicy='before-hook-creation\\,hook-succeeded'", 0)
+		result := u.expect(ship+"--rollback"+upgrade+"--set-string migrate=true "+
+			"--set hookDeletePolicy='before-hook-creation\\,hook-succeeded'", 0)
 		id := u.Must(liveID)
 		bed.Expect(t, result, 0, id+" passed in ")
 		bed.Must(t, bed.Unless(strings.HasPrefix(id, "ship-"), "the ID is "+id))
@@ -79,7 +81,8 @@ func TestCtrlCDuringTheGateRollsNothingBack(t *testing.T) {
 
 func TestAFailedFirstInstallIsLeftAsItIs(t *testing.T) {
 	withEachHelm(t, func(_ *testing.T, u user) {
-		u.expect(ship+"--rollback"+upgrade+"--set image=NOT-AN-IMAGE", 1, "InvalidImageName", "this was the first install\n")
+		u.expect(ship+"--rollback -o github"+upgrade+"--set image=NOT-AN-IMAGE", 1, "InvalidImageName",
+			"::error title=genstamp::deployment.apps/web", "::warning title=genstamp::", "this was the first install\n")
 		u.hasRevisions("deployed")
 	})
 }
@@ -100,8 +103,9 @@ func TestTheCauseOutlivesHelmsOwnRollback(t *testing.T) {
 	withEachHelm(t, func(_ *testing.T, u user) {
 		u.expect(ship+upgrade+"--wait", 0)
 		atomic := map[bool]string{true: "--atomic", false: "--rollback-on-failure"}[u.isHelm3]
-		u.expect(ship+"--rollback"+upgrade+"--set image=NOT-AN-IMAGE --timeout=45s "+atomic, 1,
-			"helm failed (exit status 1):\n  deployment.apps/web", "InvalidImageName", "revision 3 has followed it\n")
+		u.expect(ship+upgrade+"--set image=NOT-AN-IMAGE --timeout=45s "+atomic, 1,
+			"waiting for deployment.apps/web", "helm failed (exit status 1):\n  deployment.apps/web", "InvalidImageName",
+			"note: this run made revision 2, and revision 3 has followed it\n")
 		u.hasRevisions("superseded failed deployed")
 	})
 }
