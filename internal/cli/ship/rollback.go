@@ -94,7 +94,7 @@ func (s *shipment) restore(ctx context.Context, store *store, before []revision)
 
 	options := s.options
 	options.Format, options.Out, options.Started = wait.Text, io.Discard, time.Now()
-	options.PodsMayGo = false
+	options.PodsMayGo, options.IsRollback = false, true
 	outcome = fmt.Sprintf("the release failed, and was rolled back to revision %d, ", to.number)
 	switch err := wait.Wait(ctx, s.cluster.Client, content.Objects, options); {
 	case err == nil:

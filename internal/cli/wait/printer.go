@@ -122,10 +122,10 @@ func (p *printer) lines(indent string, texts []string) {
 func (p *printer) redraw(waiting []*release.Result, judged int, elapsed time.Duration) {
 	block := fmt.Sprintf("waiting for %d of %d, %s so far\n", len(waiting), judged, elapsed.Truncate(time.Second))
 	for _, root := range waiting[:min(len(waiting), maxLiveRoots)] {
-		block += "  " + describe(root) + "\n"
+		block += p.row("  " + describe(root))
 		// A row may be 80 columns wide, and a pod's name would push what is wrong with it out of sight.
 		if cause, _, _ := strings.Cut(cmp.Or(root.Cause.Describe(), root.Cause.Failure), "\n"); root.Cause.IsNews {
-			block += "    " + safetext.Line(cause) + "\n"
+			block += p.row("    " + safetext.Line(cause))
 		}
 	}
 	if block != p.block {
@@ -133,6 +133,14 @@ func (p *printer) redraw(waiting []*release.Result, judged int, elapsed time.Dur
 		p.block = block
 		fmt.Fprint(p.Log, "\x1b[?7l", block, "\x1b[?7h") // Wrapping is off meanwhile, so that each line takes one row.
 	}
+}
+
+// row cuts a line to the terminal's width. The terminal would do so without a sign.
+func (p *printer) row(text string) string {
+	if width := output.Width(p.Log); width > len("...") {
+		text = safetext.Clip(text, width)
+	}
+	return text + "\n"
 }
 
 func (p *printer) erase() {

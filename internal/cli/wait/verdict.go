@@ -46,6 +46,8 @@ func (p *printer) tellVerdict(report release.Report, elapsed time.Duration, inte
 	case interrupted: // What it saw last has not been confirmed.
 		p.list("not done", report.With(release.NotReady, release.Behind, release.Unknown, release.Failed))
 		return factory.ErrInterrupted
+	case outcome.Passes() && p.IsRollback:
+		return nil
 	case outcome.Passes():
 		p.line(p.Log, summary(report, elapsed))
 		return nil

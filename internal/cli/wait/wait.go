@@ -29,6 +29,8 @@ type Options struct {
 	Log     io.Writer // why the others are not
 	// PodsMayGo says that a rollback may remove a failed pod before anyone can read its log.
 	PodsMayGo bool
+	// IsRollback leaves out the line that says "passed", which a reader would take for the release's verdict.
+	IsRollback bool
 
 	gaps release.Gaps // of the search that found the targets
 }

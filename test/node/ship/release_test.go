@@ -31,8 +31,9 @@ func TestACrashIsRolledBackPastARevisionThatFailed(t *testing.T) {
 		u.expect(ship+"--id=r1"+upgrade, 0)
 		u.expect("helm upgrade shop ./chart --set-string migrate=false --set run='exec sleep 200000'", 1)
 
-		u.expect("genstamp ship --rollback --fail-fast --timeout=3m"+upgrade+crash+"--history-max=20", 1,
+		result := u.expect("genstamp ship --rollback --fail-fast --timeout=3m"+upgrade+crash+"--history-max=20", 1,
 			"container web", "exited with code 3", "rolled back to revision 1, which is ready\n")
+		bed.Must(u.t, bed.Unless(!strings.Contains(result.Stderr, "passed"), "a release that failed says passed"))
 		u.hasRevisions("superseded failed superseded deployed")
 		u.prints(liveID, "r1")
 		u.prints(liveScript, "exec sleep 100000")
