@@ -83,7 +83,7 @@ func (term *Terminal) Write(name, text string) {
 	bed.Must(term.t, os.WriteFile(path, []byte(text), 0o600))
 }
 
-// Command prepares a line of bash. A line with one command replaces the shell, so signals reach that command.
+// Command prepares a line of bash. Signals reach a lone command if it has no redirection, or starts with exec.
 func (term *Terminal) Command(line string) *exec.Cmd {
 	cmd := exec.Command("bash", "-o", "pipefail", "-c", line)
 	cmd.Dir = term.Dir
