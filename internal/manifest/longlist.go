@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"go.yaml.in/yaml/v3"
+
+	"genstamp.io/genstamp/internal/text/yamltree"
 )
 
 // The tree of 10,000 objects would take a gigabyte. So a long List is cut into short ones, each of which
@@ -128,7 +129,7 @@ func (s *splitter) cut(closing string) bool {
 	part := s.doc
 	part.Text = slices.Concat(part.Text, []byte(closing))
 	tree, problem := part.Parse()
-	if problem != nil || len(tree.Roots) != 1 || !IsList(tree.Roots[0]) || hasAnchor(tree.Roots[0]) {
+	if problem != nil || len(tree.Roots) != 1 || !IsList(tree.Roots[0]) || yamltree.HasAnchor(tree.Roots[0]) {
 		l.whole, s.doc.uncut = true, problem
 		return false
 	}
@@ -156,8 +157,4 @@ func (l *listCutter) release(last Document) []Document {
 		l.held[i].listType = typeOf(tree.Roots[0])
 	}
 	return l.held
-}
-
-func hasAnchor(node *yaml.Node) bool {
-	return node.Anchor != "" || slices.ContainsFunc(node.Content, hasAnchor)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -52,6 +53,7 @@ type order struct {
 type receipt struct {
 	Undecided []string
 	Refusal   string // why it has tagged nothing
+	Failure   string // why it has stopped Helm
 }
 
 func (s *shipment) newPostRenderer(ctx context.Context, needsPlugin bool) (r postRenderer, err error) {
@@ -70,7 +72,8 @@ func (s *shipment) newPostRenderer(ctx context.Context, needsPlugin bool) (r pos
 	if err = writeJSON(filepath.Join(r.folder, orderFile), o); err == nil && needsPlugin {
 		var plugins string
 		plugins, err = s.addPlugin(ctx, r.folder)
-		program, r.env = "genstamp-ship", append(r.env, "HELM_PLUGINS="+plugins)
+		dryRun, _ := json.Marshal(s.line.with("--dry-run=server", "--output=json")) // Strings always encode.
+		program, r.env = "genstamp-ship", append(r.env, "HELM_PLUGINS="+plugins, dryRunVariable+"="+string(dryRun))
 	}
 	if err != nil {
 		_ = os.RemoveAll(r.folder) // The first error says more.
@@ -115,6 +118,9 @@ func (s *shipment) finish(r postRenderer) {
 	if told.Refusal != "" {
 		s.say("warning: nothing was tagged: %s", told.Refusal)
 	}
+	if told.Failure != "" {
+		s.say("nothing was applied: %s", told.Failure)
+	}
 }
 
 // PostRenderCommand returns the hidden command that Helm runs for ship.
@@ -129,6 +135,9 @@ func PostRenderCommand() *cobra.Command {
 			var o order
 			if err := cmp.Or(err, readJSON(filepath.Join(folder, orderFile), &o)); err != nil {
 				return err
+			}
+			if err := refuseLostAnnotations(cmd.Context(), rendered); err != nil {
+				return errors.Join(err, writeJSON(filepath.Join(folder, receiptFile), receipt{Failure: err.Error()}))
 			}
 			tagged, told := o.carryOut(rendered)
 			_, err = cmd.OutOrStdout().Write(tagged)

@@ -25,9 +25,14 @@ func latestOfRun(revisions []revision, run string) (revision, error) {
 	}
 	ours := revisions[first]
 	for _, r := range slices.Backward(revisions[first+1:]) {
-		if r.release == ours.release {
-			return revision{}, fmt.Errorf("this run made revision %d, and revision %d has followed it", ours.number, r.number)
+		if r.release != ours.release {
+			continue
 		}
+		// An upgrade keeps the last revision's label, or has a new one. A rollback takes that of the revision it restores.
+		if r.run == "" || slices.ContainsFunc(revisions[:first], func(older revision) bool { return older.run == r.run }) {
+			return revision{}, fmt.Errorf("revision %d has already been rolled back, which made revision %d", ours.number, r.number)
+		}
+		return revision{}, fmt.Errorf("this run made revision %d, and revision %d has followed it", ours.number, r.number)
 	}
 	return ours, nil
 }
@@ -82,6 +87,9 @@ func (s *shipment) restore(ctx context.Context, store *store, before []revision)
 		return "the release failed, and ship did not roll back: " + err.Error()
 	}
 
+	for _, hook := range store.content.Hooks {
+		s.say("note: a rollback does not stop the hook %s, or undo its work", hook.Ref.Name)
+	}
 	s.say("rolling %s back to revision %d", to.release, to.number)
 	args := append([]string{s.line.args[0], "rollback", to.release, strconv.Itoa(to.number)}, s.line.rollbackFlags...)
 	failure, err := s.run(s.process(args), func(context.Context) {})

@@ -37,7 +37,7 @@ func TestTheRevisionToRestore(t *testing.T) {
 		},
 		{
 			"Helm rolled back", "1:deployed", "1:superseded 2:failed* 3:deployed",
-			"this run made revision 2, and revision 3 has followed it",
+			"revision 2 has already been rolled back, which made revision 3",
 		},
 		{
 			"another's came first", "1:deployed", "1:superseded 2:superseded 3:deployed*",

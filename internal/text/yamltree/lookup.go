@@ -147,3 +147,8 @@ func MergeSources(value *yaml.Node) []*yaml.Node {
 	}
 	return []*yaml.Node{value}
 }
+
+// HasAnchor reports whether a node or anything in it has an anchor.
+func HasAnchor(node *yaml.Node) bool {
+	return node.Anchor != "" || slices.ContainsFunc(node.Content, HasAnchor)
+}

@@ -93,6 +93,24 @@ func TestAChartThatHasOnlyAHook(t *testing.T) {
 	})
 }
 
+func TestAnnotationsThatAreAnAliasAreNeverLost(t *testing.T) {
+	withEachHelm(t, func(_ *testing.T, u user) {
+		const start = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  labels: &shared {team: shop}\n"
+		const team = "kubectl get configmap a -o jsonpath={.metadata.annotations.team}"
+		u.Write("chart/templates/shop.yaml", start+"data: *shared\n")
+		u.expect(ship+upgrade, 0, "passed")
+
+		u.Write("chart/templates/shop.yaml", start+"  annotations: *shared\n")
+		if !u.isHelm3 {
+			u.expect(ship+upgrade, 1, "nothing was applied: ", "of ConfigMap a, because they are an alias")
+			u.hasRevisions("deployed")
+			u.Write("chart/templates/shop.yaml", start+"  annotations: {<<: *shared}\n")
+		}
+		u.expect(ship+upgrade, 0, "passed")
+		u.prints(team, "shop")
+	})
+}
+
 func TestManifests(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, false)

@@ -47,6 +47,7 @@ func TestAHookThatFails(t *testing.T) {
 		const hook = `--set-literal migrate='echo column exists; sleep 8; exit 7' --set hookDeletePolicy=hook-failed`
 		result := u.expect(ship+"--rollback --logs -o json"+upgrade+hook, 1,
 			"helm failed (exit status 1):\n  job.batch/migrate", "container migrate exited with code 7", "| column exists",
+			"a rollback does not stop the hook migrate, or undo its work\n",
 			"rolled back to revision 1, which is ready\n")
 		var report struct{ Cause string }
 		bed.Must(t, json.Unmarshal([]byte(result.Stdout), &report))
@@ -106,7 +107,7 @@ func TestTheCauseOutlivesHelmsOwnRollback(t *testing.T) {
 		atomic := map[bool]string{true: "--atomic", false: "--rollback-on-failure"}[u.isHelm3]
 		u.expect(ship+upgrade+"--set image=NOT-AN-IMAGE --timeout=45s "+atomic, 1,
 			"waiting for deployment.apps/web", "helm failed (exit status 1):\n  deployment.apps/web", "InvalidImageName",
-			"note: this run made revision 2, and revision 3 has followed it\n")
+			"note: revision 2 has already been rolled back, which made revision 3\n")
 		u.hasRevisions("superseded failed deployed")
 	})
 }
