@@ -6,14 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"genstamp.io/genstamp/internal/cli/output"
 	"genstamp.io/genstamp/internal/core/crdpolicy"
 	"genstamp.io/genstamp/internal/text/safetext"
 )
 
-var (
-	githubMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	githubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-)
+var githubProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 
 // GitHub writes the workflow commands that GitHub Actions shows as annotations.
 func GitHub(w io.Writer, r Report) {
@@ -35,5 +33,5 @@ func annotate(w io.Writer, command, title, file string, line int, message string
 	if isRealFile(file) {
 		place = fmt.Sprintf("file=%s,line=%d,", githubProperty.Replace(safetext.Line(filepath.ToSlash(filepath.Clean(file)))), max(line, 1))
 	}
-	fmt.Fprintf(w, "::%s %stitle=%s::%s\n", command, place, title, githubMessage.Replace(message))
+	fmt.Fprint(w, output.Annotation(command, place+"title="+title, message))
 }
