@@ -12,7 +12,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 # The suites under test/node need root.
 UNPRIVILEGED_SUITES = $$(go list ./... | grep -v /test/node)
 
-.PHONY: demo test test-unit test-node node-tools node-packages build image lint bench bench-node fuzz tools clean
+.PHONY: demo test test-unit test-node node-tools node-packages build image lint bench bench-node fuzz tools clean help
 
 demo: tools ## Show genstamp at work on a throwaway control plane. STAY=1 leaves it up.
 	cd test && go build -o ../.tools/demo ./demo
@@ -62,6 +62,9 @@ tools: .tools/cluster/installed ## Fetch etcd, Kubernetes and Helm.
 
 .tools/%/installed: scripts/install-tools
 	scripts/install-tools $*
+
+help: ## List the targets.
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 13
 
 clean: ## Remove what was built and fetched.
 	rm -rf bin .tools

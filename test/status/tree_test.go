@@ -75,7 +75,7 @@ func TestAnOperatorWithNoStatusIsJudgedByItsWorkload(t *testing.T) {
 	bed.Must(t, mutes.Install(cluster, f.NoStatus))
 	n.apply("operator", controlledBy(n.apply("ci", mutes.Object("a", 1), f.DeploymentIDKey, "mute"), workload("web", f.BrokenImage)))
 	expect(t, n.genstamp("wait", "--id=mute", "--for=ready", once), 1, `beneath it, deployment.apps/web`)
-	expect(t, n.genstamp("wait", "--id=mute", "--for=ready", "--shallow", once), 0, `: 1 plain data$`)
+	expect(t, n.genstamp("wait", "--id=mute", "--for=ready", "--shallow", once), 0, `: 1 with nothing to wait for$`)
 }
 
 func TestAReleaseThatWasReplaced(t *testing.T) {
@@ -136,7 +136,7 @@ func TestWaitForAnAddress(t *testing.T) {
 	result := n.start("it has no address yet", "wait", "--id=edge", "--for=address", patient)
 	bed.Must(t, f.WriteStatus(t.Context(), cluster.Client, outer, "{loadBalancer: {ingress: [{hostname: lb.example}]}}"))
 	bed.Must(t, f.WriteStatus(t.Context(), cluster.Client, ingress, "{loadBalancer: {ingress: [{ip: 192.0.2.1}]}}"))
-	expect(t, result(), 0, `its address is lb.example`, `its address is 192.0.2.1`, `2 done, 1 plain data, 1 skipped$`)
+	expect(t, result(), 0, `its address is lb.example`, `its address is 192.0.2.1`, `2 done, 1 with nothing to wait for, 1 skipped$`)
 }
 
 func TestAnUnusedClaimOfAClassThatBindsLate(t *testing.T) {

@@ -139,7 +139,7 @@ func TestTheGatePassesAHealthyReleaseEveryTime(t *testing.T) {
 	s := installShop(t)
 	everything := s.manifest() + s.helm("get hooks shop").Stdout
 	bed.Expect(t, genstamp(s.namespace, everything, gateOnManifest+" "+longEnough), 0,
-		"2 plain data, 1 skipped\n", "unverified:\n  cache.shop.example/sessions")
+		"2 with nothing to wait for, 1 skipped\n", "unverified:\n  cache.shop.example/sessions")
 	for i := range 20 {
 		image := fmt.Sprint("sound-", i)
 		bed.Must(t, s.helm(strings.ReplaceAll("upgrade shop testdata/shop --set image=X,databaseImage=X,workerImage=X", "X", image)).Err())

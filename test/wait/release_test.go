@@ -69,14 +69,14 @@ func TestWaitOnRealOperatorsHabits(t *testing.T) {
 	endsEarly(t, paused.Genstamp("wait", "--for=ready", longEnough), "strimzi.io/pause-reconciliation")
 
 	static := edited(releases, "static").Patch("metadata: {annotations: {genstamp.io/ignore-status: never reconciled}}")
-	bed.Expect(t, static.Genstamp("wait", "-o", "json", once), 0, "1 plain data", "never reconciled")
+	bed.Expect(t, static.Genstamp("wait", "-o", "json", once), 0, "1 with nothing to wait for", "never reconciled")
 	bed.Expect(t, static.Genstamp("wait", "--for=condition=Ready", once), 2, "plain data")
 	records := live.Kind{Name: "Record", Group: gateGroup, Status: live.GoodStatus}
 	bed.Must(t, live.Apply(cluster.Client, strings.Replace(records.CRD(), "subresources: {status: {}}", "", 1)))
 	records.AwaitServed(t)
 	record := records.Object(t, namespace, "of-another")
 	bed.Must(t, live.Apply(cluster.Client, strings.Replace(record.Manifest("{observedGeneration: 7}"), "spec:", "status:", 1)))
-	bed.Expect(t, record.Genstamp("wait", once), 0, "1 plain data")
+	bed.Expect(t, record.Genstamp("wait", once), 0, "1 with nothing to wait for")
 
 	later := releases.Object(t, namespace, "later")
 	bed.Expect(t, later.Genstamp("wait", "--for=ready"), 2, "not found")
@@ -183,7 +183,7 @@ func TestWaitForAnIDThatOnlyPlainDataHas(t *testing.T) {
 	wait.Says("deployment-id r2 has not arrived: it has r1")
 	bed.Expect(t, cluster.Genstamp(append(args, "--timeout=0")...), 1, "deployment-id r2 has not arrived")
 	bed.Must(t, live.Apply(cluster.Client, live.WithID(settings, "r2")))
-	bed.Expect(t, wait.Result(), 0, "1 plain data", "old -n "+namespace+": ready")
+	bed.Expect(t, wait.Result(), 0, "1 with nothing to wait for", "old -n "+namespace+": ready")
 }
 
 func TestASecretIsReadOnlyIfNothingElseHasAnID(t *testing.T) {
@@ -196,7 +196,7 @@ func TestASecretIsReadOnlyIfNothingElseHasAnID(t *testing.T) {
 	look := func(manifest string) bed.Result {
 		return cluster.Genstamp("wait", "-f", bed.TempFile(t, "release.yaml", manifest), "--for=ready", "--timeout=0")
 	}
-	bed.Expect(t, look(plain("Secret")+"---\n"+plain("ConfigMap")), 0, "2 plain data")
+	bed.Expect(t, look(plain("Secret")+"---\n"+plain("ConfigMap")), 0, "2 with nothing to wait for")
 	bed.Expect(t, look(plain("Secret")), 1, "not found yet")
 }
 

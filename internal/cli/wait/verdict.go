@@ -88,17 +88,18 @@ func (p *printer) list(heading string, roots []*release.Result) {
 
 // summary is one line that is safe to print: the release's ID, how it went, the counts and the time.
 func summary(report release.Report, elapsed time.Duration) string {
+	const plainData = "with nothing to wait for"
 	id, counts := "", map[string]int{}
 	for _, root := range report.Roots {
 		id = cmp.Or(id, root.Target.ID)
 		if root.Outcome == release.Skipped && root.Verdict.PlainData {
-			counts["plain data"]++
+			counts[plainData]++
 		} else {
 			counts[outcomeName(root.Outcome)]++
 		}
 	}
 	var parts []string
-	for _, name := range []string{"failed", "error", "waiting", "done", "unverified", "plain data", "skipped"} {
+	for _, name := range []string{"failed", "error", "waiting", "done", "unverified", plainData, "skipped"} {
 		if counts[name] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[name], name))
 		}

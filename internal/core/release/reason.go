@@ -156,7 +156,7 @@ const (
 const (
 	podsCannotBeRead phrase = "its pods cannot be checked: %s"
 	isTooYoung       phrase = "ready, but no pod has run for %s yet (--min-uptime)"
-	mustOutlast      phrase = "container %s has stopped lately, and must now stay up for %s"
+	mustOutlast      phrase = "container %s has stopped lately and may be crashing; to pass, it must stay up for %s"
 	probeIsFailing   phrase = "the liveness probe of container %s is failing"
 	imageIsInvalid   phrase = "failed: the name of an image is invalid"
 	keepsCrashing    phrase = "failed: a container keeps crashing"
@@ -182,7 +182,7 @@ const (
 	nothingHasAddress    phrase = "--for=address: no Ingress, Gateway or LoadBalancer Service was selected"
 	nothingHasGeneration phrase = "no object with a generation was selected"
 
-	skipWouldPass    phrase = "to pass it anyway, give %s"
+	skipWouldPass    phrase = "if that is as it should be, give %s"
 	profileWouldRead phrase = "or start a profile for its kind from this, in the configuration:"
 	noteOn           phrase = "note: %s: %s"
 	idIsCopied       phrase = "warning: the deployment-id of %s is in the pod template of %s, so each new one restarts its pods; " +

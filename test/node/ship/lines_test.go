@@ -125,7 +125,7 @@ func TestManifests(t *testing.T) {
 	// A folder, in which JSON comes first and lines end as on Windows.
 	u.Write("folder/a.json", `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}}`)
 	u.Write("folder/b.yaml", "\ufeff"+strings.ReplaceAll(u.Must("cat release.yaml"), "\n", "\r\n"))
-	u.expect(ship+"-f folder"+in, 0, "configmap/a created", "1 done, 3 plain data")
+	u.expect(ship+"-f folder"+in, 0, "configmap/a created", "1 done, 3 with nothing to wait for")
 
 	u.expect(ship+"-f release.yaml"+in+" -- false", 1, "false failed (exit status 1)")
 	u.expect(ship+"-f release.yaml"+in+" -- ./missing", 2, "cannot start missing")

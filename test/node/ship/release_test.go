@@ -12,7 +12,7 @@ import (
 func TestAFirstInstallAndAnUnchangedRelease(t *testing.T) {
 	withEachHelm(t, func(t *testing.T, u user) {
 		u.expect(ship+"--id=r1 -- helm install shop ./chart --set-string migrate=true", 0,
-			"r1 passed in ", ": 2 done, 2 plain data\n")
+			"r1 passed in ", ": 2 done, 2 with nothing to wait for\n")
 		u.prints(liveID, "r1")
 		pods := u.Must(webPods)
 
