@@ -93,11 +93,11 @@ func (p *printer) tellPassed(report release.Report) {
 		out = p.Log
 	}
 	for i, root := range report.Roots {
-		switch {
-		case root.Outcome == p.outcomes[i]:
-		case root.Outcome == release.Done:
+		switch root.Outcome {
+		case p.outcomes[i]: // It has been told.
+		case release.Done:
 			p.line(out, describe(root))
-		case root.Outcome == release.Unverified:
+		case release.Unverified:
 			p.line(out, root.Ref.String()+": unverified: "+safetext.Line(root.Why()))
 		}
 		p.outcomes[i] = root.Outcome
