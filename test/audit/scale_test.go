@@ -69,7 +69,7 @@ func (f *fleet) grow(b *testing.B, size int) {
 		o, status, faulty := f.kinds[f.size%scaleKinds].Object(b, f.namespace, fmt.Sprint("object-", f.size)), live.ReadyAt(1, 1), f.size%97 == 0
 		if faulty {
 			plant := plants[len(f.planted)%len(plants)]
-			f.planted[o.Kind.Name+"/"+o.Key.Name], status = plant.state, plant.status
+			f.planted[o.Name+"/"+o.Key.Name], status = plant.state, plant.status
 			o.Deploy("{}")
 		}
 		writes.Go(func() error { return errors.Join(live.Apply(cluster.Client, o.Manifest(spec)), o.WriteStatus(status)) })

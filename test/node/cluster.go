@@ -25,8 +25,9 @@ const (
 	// Registry speaks plain HTTP.
 	Registry = "localhost:5000"
 
-	// Image is busybox, and sleeps unless it is given a command. NextImage is the same under another tag.
-	Image     = Registry + "/busybox:1"
+	// Image is busybox, and sleeps unless it is given a command.
+	Image = Registry + "/busybox:1"
+	// NextImage is the same under another tag.
 	NextImage = Registry + "/busybox:2"
 	// MissingImage is not in the registry.
 	MissingImage = Registry + "/busybox:none"

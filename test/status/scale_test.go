@@ -75,7 +75,7 @@ func hideRelease(b *testing.B, namespace string, objects, kindCount int) (resour
 		o, id := kinds[i%kindCount].Object(b, namespace, fmt.Sprint("object-", i)), fmt.Sprint("other-", i)
 		inRelease := i%7 == 0 && len(release) < releaseSize // Seven spreads them over the kinds.
 		if inRelease {
-			id, release[o.Kind.Name+"/"+o.Key.Name] = "release-118", "current"
+			id, release[o.Name+"/"+o.Key.Name] = "release-118", "current"
 		}
 		const entry = `{"id":%q,"generation":1,"deployedBy":"system:serviceaccount:ci:release"}`
 		history := fmt.Sprintf("["+entry+"%s]", id, strings.Repeat(","+fmt.Sprintf(entry, "earlier"), 4))

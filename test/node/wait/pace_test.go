@@ -56,7 +56,7 @@ func wasTried(pod corev1.Pod) bool {
 	if pod.Spec.NodeName == "" {
 		return len(pod.Status.Conditions) > 0 // The scheduler has refused it.
 	}
-	statuses := append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...)
+	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 	return slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {
 		waiting := status.State.Waiting
 		return waiting == nil || waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing"
