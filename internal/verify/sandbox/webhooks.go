@@ -24,7 +24,7 @@ import (
 	"genstamp.io/genstamp/pkg/handlers"
 )
 
-// ServeStamp runs the real stamp for one kind, whatever the catalogue says of it. The kind holds no key, so a redeploy
+// ServeStamp runs the real stamp for one kind, whatever the catalogue says of it. It is left as sent, so a redeploy
 // is the bump alone and verify writes each ID itself. That tells the harm of an ID from the harm of a generation.
 // It also shows the writes of the Operator to its trap.
 func (s *Sandbox) ServeStamp(ctx context.Context, kind object.Kind) error {
