@@ -101,9 +101,15 @@ func (t *trial) awaitUsualEnd(ctx context.Context, step *record.Step, wait waite
 		return arrived
 	}
 	const what = "the end state of the undisturbed run"
-	if wait(ctx, what, goal) && step.Crash == nil {
+	reached := wait(ctx, what, goal)
+	if reached && step.Crash == nil {
 		t.awaitQuiet(ctx, t.moment(), never) // A write may come after all seems done.
 		t.Operator.Disarm()
+		reached = wait(ctx, what, goal)
+	}
+	if reached && step.Crash != nil {
+		// The record may not have the operator's last write yet, and that may take back a Ready that came too early.
+		t.awaitQuiet(ctx, 5*tick, never)
 		wait(ctx, what, goal)
 	}
 	if !t.expectsName { // Nothing may show that it is back, and the next step would not wait for it.
