@@ -45,7 +45,7 @@ build_image() {
   local arch manifests=()
   start_scratch_registry
   for arch in $ARCHES; do
-    echo "Building the image for linux/$arch"
+    echo "Building the image for linux/$arch; the first time, that takes minutes"
     GOOS=linux GOARCH=$arch go build -ldflags "$LDFLAGS" -o "$work/linux-$arch/" ./cmd/...
     GOOS=linux GOARCH=$arch scripts/notices ./cmd/... >"$work/linux-$arch/THIRD_PARTY_NOTICES.txt"
     pack "$work/linux-$arch" >"$work/layer.tar"
