@@ -53,11 +53,9 @@ func mayHaveLostAnnotations(rendered []byte) bool {
 func refuseAliasedAnnotations(rendered []byte) error {
 	for item := range itemsOf(rendered) {
 		metadata := yamltree.Find(item.Node, "metadata").Value
-		for i := 1; yamltree.IsMapping(metadata) && i < len(metadata.Content); i += 2 {
-			if value := metadata.Content[i]; metadata.Content[i-1].Value == "annotations" && value.Kind == yaml.AliasNode {
-				return fmt.Errorf("this Helm would drop the annotations of %s %s, because they are an alias: write annotations: {<<: *%s}",
-					item.Kind, yamltree.Find(metadata, "name").Text(), value.Value)
-			}
+		if _, value := yamltree.WrittenMember(metadata, "annotations"); value != nil && value.Kind == yaml.AliasNode {
+			return fmt.Errorf("this Helm would drop the annotations of %s %s, because they are an alias: write annotations: {<<: *%s}",
+				item.Kind, yamltree.Find(metadata, "name").Text(), value.Value)
 		}
 	}
 	return nil

@@ -3,25 +3,12 @@ package edit
 import (
 	"bytes"
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"genstamp.io/genstamp/internal/text/yamltree"
 )
-
-// writtenMember returns a member as it stands in the mapping's own text, where its value may be an alias.
-// The value is nil if the member is absent, or comes from a merge.
-func writtenMember(mapping *yaml.Node, name string) (key, value *yaml.Node) {
-	key = yamltree.Find(mapping, name).Key
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0] == key {
-			return key, pair[1]
-		}
-	}
-	return key, nil
-}
 
 // replace gives a key another value. The old one must be a scalar or an alias.
 func (s source) replace(key, value *yaml.Node, text string) splice {
@@ -34,7 +21,7 @@ func (s source) replace(key, value *yaml.Node, text string) splice {
 
 // remove takes out a member that is written in the mapping.
 func (s source) remove(mapping *yaml.Node, name string) splice {
-	key, value := writtenMember(mapping, name)
+	key, value := yamltree.WrittenMember(mapping, name)
 	end := s.endOfValue(key, value)
 	if isFlow(mapping) {
 		end = s.skip(end, comma)

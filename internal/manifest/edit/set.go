@@ -51,7 +51,7 @@ func (s *setter) set(written *yaml.Node, path []string, wanted *yaml.Node) {
 	if current != nil && toJSON(current) == toJSON(wanted) {
 		return
 	}
-	key, value := writtenMember(mapping, name)
+	key, value := yamltree.WrittenMember(mapping, name)
 	goesDeeper := value != nil && len(path) > 1 && yamltree.IsMapping(yamltree.Resolve(value))
 	newValue := with(yamltree.Find(mapping, name).Value, path[1:], wanted)
 	switch {
@@ -75,7 +75,7 @@ func (s *setter) override(written *yaml.Node, path []string, newValue *yaml.Node
 	// Helm's key moves to the new mapping. Left in the shared one, it would end up in the pod template.
 	annotations := yamltree.Find(mapping, path[:len(path)-1]...).Value
 	if written == mapping && yamltree.IsMapping(annotations) {
-		if _, file := writtenMember(annotations, helmFileKey); file != nil {
+		if _, file := yamltree.WrittenMember(annotations, helmFileKey); file != nil {
 			s.splices = append(s.splices, s.source.remove(annotations, helmFileKey))
 			if annotations == mapping {
 				members = append(members, member(helmFileKey, yamltree.Resolve(file)))

@@ -129,6 +129,20 @@ func Occurrences(mapping *yaml.Node, name string) (members []Member) {
 	return members
 }
 
+// WrittenMember is Find for one name, with the value as it is written, which may be an alias.
+// The value is nil if the member is absent or comes from a merge.
+func WrittenMember(mapping *yaml.Node, name string) (key, value *yaml.Node) {
+	if key = Find(mapping, name).Key; key == nil {
+		return nil, nil
+	}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		if pair[0] == key {
+			return key, pair[1]
+		}
+	}
+	return key, nil
+}
+
 // Resolve returns what an alias points at, and any other node as it is.
 func Resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
